@@ -1,0 +1,36 @@
+"""The one exception for bad input, and the limits past which input is refused."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+LIMITS = {
+    "rows": 200_000_000,
+    "bytes of text": 16_000_000_000,
+    "scores in memory": 4_000_000_000,
+    "resamples": 20_000,
+    "gallery size": 10_000_000_000,
+    "subgroups": 100,
+}
+
+
+class InputError(ValueError):
+    """Something the user can mend. The message names the place, the cause and the remedy."""
+
+
+def check_limit(what: str, count: float, place: str, remedy: str) -> None:
+    if count > LIMITS[what]:
+        raise InputError(f"{place}: {count:,} is past the limit for {what}, {LIMITS[what]:,}. {remedy}")
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the valid name closest to `word`."""
+    names = list(known)
+    close = get_close_matches(word, names, n=1, cutoff=0.5)
+    return f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
+
+
+def examples(values: Iterable[object], most: int = 3) -> str:
+    """The first few values, quoted, for a message."""
+    shown = [repr(str(value)[:80]) for value in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "") or "none"

@@ -1,0 +1,46 @@
+"""Accuracy at other gallery sizes, by the default method or one of the paper's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from recogstat.errors import InputError, check_limit, nearest
+from recogstat.estimate import Array, Estimate
+from recogstat.gallery import binomial, tail
+from recogstat.gallery.scores import Scores
+
+PAPER_MODELS = {
+    "counting": binomial.counting,
+    "interpolated": binomial.interpolated,
+    "pooled": binomial.pooled,
+    "own_mates": binomial.own_mates,
+    "non_match_only": binomial.non_match_only,
+}
+METHODS = ("tail", *PAPER_MODELS)
+
+
+def forecast(
+    scores: Scores, sizes: Sequence[int] | Array, *, method: str = "tail", rank: int = 1, level: float = 0.95
+) -> Estimate:
+    """The share of mated probes within `rank` in a gallery of each size. A size counts subjects, the mate included.
+
+    `tail` is exact up to the observed size and modelled beyond it. The paper gives its models no interval, so
+    their `low` and `high` are NaN.
+    """
+    wanted = gallery_sizes(sizes)
+    if method not in METHODS:
+        raise InputError(f"The method {method!r} is unknown. {nearest(method, METHODS)}")
+    if rank < 1 or rank != int(rank):
+        raise InputError(f"The rank is {rank}. Give a whole number from 1.")
+    if method == "tail":
+        return tail.accuracy(scores.standings, wanted, int(rank), level)
+    value = np.minimum(PAPER_MODELS[method](scores).accuracy(wanted, int(rank)), 1)
+    return Estimate(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
+
+
+def gallery_sizes(sizes: Sequence[int] | Array) -> Array:
+    wanted = np.atleast_1d(np.asarray(sizes, float))
+    if not (wanted.size and np.all(wanted >= 1) and np.all(wanted == np.round(wanted))):
+        raise InputError(f"The sizes are {wanted.tolist()}. Give whole numbers of subjects, such as 500 and 1005.")
+    check_limit("gallery size", wanted.max(), "sizes", "Ask for a smaller gallery.")
+    return wanted.astype(np.int64)

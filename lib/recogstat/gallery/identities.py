@@ -1,0 +1,140 @@
+"""Who is who: which subject each probe and template belongs to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from recogstat.errors import InputError, examples
+from recogstat.estimate import Array
+from recogstat.gallery.sources import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Identities:
+    subjects: Array  # the gallery's subject ids, each once
+    probes: Array  # each probe's subject id
+    owner: Array  # each template's position in `subjects`
+    mate: Array  # each probe's position in `subjects`, or -1 if it is unmated
+    itself: Array  # the template that is the same sample as the probe, or -1
+
+    @cached_property
+    def has_self_comparisons(self) -> bool:
+        return bool((self.itself >= 0).any())
+
+    @cached_property
+    def own_subject(self) -> Array:
+        """Like `mate`, but also for a probe whose only template is itself."""
+        return np.where(self.itself >= 0, self.owner[self.itself], self.mate)
+
+    @cached_property
+    def by_id(self) -> Array:
+        """Subjects in the order of their ids, so that random draws do not depend on the order of a file."""
+        return np.argsort(self.subjects)
+
+    @cached_property
+    def probed(self) -> Array:
+        """The subjects that have a probe, in the order of their ids."""
+        return self.by_id[np.isin(self.by_id, self.mate)]
+
+    def probes_of(self, subjects: Array) -> Array:
+        return np.flatnonzero(np.isin(self.mate, subjects))
+
+    def templates_of(self, subjects: Array | None) -> tuple[Array, Array]:
+        """The subjects' templates, grouped by subject, and where each group starts."""
+        order, first, counts = self._groups
+        if subjects is None:
+            return order, first
+        starts = np.cumsum(counts[subjects]) - counts[subjects]
+        return order[np.repeat(first[subjects] - starts, counts[subjects]) + np.arange(counts[subjects].sum())], starts
+
+    @cached_property
+    def _groups(self) -> tuple[Array, Array, Array]:
+        counts = np.bincount(self.owner)
+        return np.argsort(self.owner, kind="stable"), np.cumsum(counts) - counts, counts
+
+
+def identify(
+    source: Source,
+    probe_ids: ArrayLike | None,
+    gallery_ids: ArrayLike | None,
+    probe_samples: ArrayLike | None,
+    gallery_samples: ArrayLike | None,
+    name: str,
+    same_samples: bool | None = None,
+) -> Identities:
+    """Pair probes with their mates. `same_samples` says whether probe i is template i, if the caller knows."""
+    rows, columns = source.shape
+    if probe_ids is None and gallery_ids is None:
+        if rows != columns:
+            raise InputError(
+                f"{name}: {rows:,} probes and {columns:,} templates have no ids, so the mates are unknown. "
+                "Give probe_ids and gallery_ids (--probe-list and --gallery-list), or a square matrix."
+            )
+        owner = mate = np.arange(rows)
+        subjects = probes = owner.astype(f"U{len(str(rows))}")
+    else:
+        probes, templates = (
+            as_ids(probe_ids, rows, "probe_ids", name),
+            as_ids(gallery_ids, columns, "gallery_ids", name),
+        )
+        subjects, owner = np.unique(templates, return_inverse=True)
+        if len(subjects) == columns:
+            subjects, owner = templates, np.arange(columns)
+        mate = positions(probes, subjects)
+    if len(subjects) < 2:
+        raise InputError(f"{name}: the gallery holds one subject. Identification needs at least two.")
+    if (mate < 0).all():
+        raise InputError(
+            f"{name}: no probe has a mate in the gallery. Probe subjects are {examples(dict.fromkeys(probes))}; "
+            f"gallery subjects are {examples(subjects)}. Give a subject the same id on both sides."
+        )
+    itself = np.full(rows, -1)
+    if probe_samples is not None and gallery_samples is not None:
+        samples = as_ids(gallery_samples, columns, "gallery_samples", name)
+        # Names that repeat across subjects, or that are the subjects' ids, number the samples without naming them.
+        if len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
+            same = positions(as_ids(probe_samples, rows, "probe_samples", name), samples)
+            itself = np.where((same >= 0) & (owner[same] == mate), same, -1)
+    if (itself < 0).all() and np.array_equal(mate, owner):
+        if same_samples is None:
+            same_samples = scored_against_itself(source, one_sample_each=len(subjects) == columns)
+        itself = np.arange(rows) if same_samples else itself
+    mate = np.where((itself >= 0) & (np.bincount(owner)[mate] == 1), -1, mate)
+    if (mate < 0).all():
+        raise InputError(
+            f"{name}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
+            "sample of each subject, or, if the samples do differ, give probes and templates different names."
+        )
+    return Identities(subjects, probes, owner, mate, itself)
+
+
+def scored_against_itself(source: Source, one_sample_each: bool) -> bool:
+    """Whether a square matrix is symmetric, as no two sets of samples make it. Judged by its first 100 samples."""
+    first = np.arange(min(source.shape[0], 100))
+    corner = source.block(first, first)
+    others = np.unique(corner[np.isfinite(corner) & (first != first[:, None])])
+    if len(others) < 2 or not np.allclose(corner, corner.T, rtol=0, atol=1e-5 * np.ptp(others), equal_nan=True):
+        return False
+    # A small matrix typed as an example is often symmetric too, and means that its mates are on the diagonal.
+    return not one_sample_each or (len(others) > 2 * len(first) and np.allclose(corner.diagonal(), corner.max()))
+
+
+def as_ids(values: ArrayLike | None, count: int, what: str, name: str) -> Array:
+    """Ids as text. Whole numbers stored as floats, as MATLAB stores them, lose their `.0`."""
+    ids = np.ravel([] if values is None else values)
+    if len(ids) != count:
+        raise InputError(f"{name}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
+    if ids.dtype.kind == "f" and (np.abs(ids) < 2**53).all() and (ids == np.round(ids)).all():
+        ids = ids.astype(np.int64)
+    if ids.dtype.kind == "f" and np.isnan(ids).any():
+        raise InputError(f"{name}: entry {np.isnan(ids).argmax() + 1} of {what} is NaN. Give every sample an id.")
+    return np.strings.strip(np.strings.decode(ids, "utf-8", "replace") if ids.dtype.kind == "S" else ids.astype(str))
+
+
+def positions(wanted: Array, among: Array) -> Array:
+    """Where each of `wanted` stands in `among`, whose entries are distinct; -1 if it is absent."""
+    order = np.argsort(among)
+    found = order[np.searchsorted(among, wanted, sorter=order) % len(among)]
+    return np.where(among[found] == wanted, found, -1)

@@ -1,0 +1,77 @@
+"""Where scores come from: a stored matrix, or embeddings compared on demand. Both hand out blocks."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from recogstat.errors import InputError, nearest
+from recogstat.estimate import Array
+
+Rows = Array | slice
+METRICS = ("cosine", "euclidean")
+
+
+class Source(Protocol):
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    def block_rows(self) -> int: ...
+
+    def block(self, rows: Rows, columns: Array | None = None) -> Array:
+        """Floating-point similarities of some probes to some templates (all by default). Do not write to it."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    values: Array
+    distance: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def block_rows(self) -> int:
+        return max(1, 2**22 // (self.shape[1] * self.values.itemsize))  # stays in the processor's cache
+
+    def block(self, rows: Rows, columns: Array | None = None) -> Array:
+        picked = self.values[rows] if columns is None else self.values[np.ix_(np.arange(self.shape[0])[rows], columns)]
+        scores = picked.astype(np.result_type(picked.dtype, np.float32), copy=False)
+        return -scores if self.distance else scores
+
+
+class Embeddings:
+    """Cosine similarity, or Euclidean distance with its sign turned. A vector that is not finite has failed."""
+
+    def __init__(self, probes: Array, templates: Array, metric: str) -> None:
+        if metric not in METRICS:
+            raise InputError(f"The metric {metric!r} is unknown. {nearest(metric, METRICS)}")
+        self.metric = metric
+        self.shape = len(probes), len(templates)
+        self.block_rows = int(np.clip(2**27 // len(templates), 1, 512))
+        kind = np.result_type(probes.dtype, templates.dtype, np.float32)
+        self.probes, self.templates = np.array(probes, kind), np.array(templates, kind)
+        if metric == "euclidean":
+            # Centring keeps |p|² + |t|² - 2p·t from cancelling; a whole-number centre keeps exact ties exact.
+            usable = np.isfinite(self.templates).all(axis=1, keepdims=True)
+            centre = np.round(self.templates.sum(axis=0, where=usable, dtype=float) / max(usable.sum(), 1))
+            self.probes -= centre
+            self.templates -= centre
+        self.squares = [np.einsum("ij,ij->i", vectors, vectors) for vectors in (self.probes, self.templates)]
+        for vectors, squares in zip((self.probes, self.templates), self.squares):
+            vectors[~np.isfinite(squares)] = np.nan
+            if metric == "cosine":
+                vectors /= np.sqrt(np.where(squares > 0, squares, np.nan))[:, None]
+
+    def block(self, rows: Rows, columns: Array | None = None) -> Array:
+        picked = slice(None) if columns is None else columns
+        if self.metric == "cosine":
+            return self.probes[rows] @ self.templates[picked].T
+        scores = -2 * self.probes[rows] @ self.templates[picked].T
+        for row, square in zip(scores, self.squares[0][rows]):  # a row at a time stays in the cache
+            row += self.squares[1][picked]
+            row += square
+            np.negative(np.sqrt(np.abs(row, out=row), out=row), out=row)
+        return scores
