@@ -1,10 +1,9 @@
-"""How far into the tail of its probe's non-mate scores each mate lies, by one model of all probes' highest scores.
+"""How deep in the tail of its probe's non-mate scores each mate lies, by one model of all probes' highest scores.
 
 Depth is counted from a probe's anchor, its `ANCHOR`-th highest non-mate: of the non-mates that pass the anchor,
-a share exp(-depth) also pass the mate. docs/forecast.md gives the formulas and the reasons.
+a share exp(-depth) also pass the mate. docs/forecast.md gives the reasons, and where the constants were chosen.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +13,19 @@ from recogstat.estimate import Array, clustered_variance
 from recogstat.gallery.standings import Standings
 
 ANCHOR = 4
-FEWEST_IN_GALLERY = 10
-FEWEST_PROBED = 5
-SHAPE_SD, SLOPE_SD, BEND_SD = 0.2, 0.2, 2.0  # of normal priors around 0: an exponential tail, alike for all probes
-CAUTION = 0.25  # the weight of the cautious depth in the forecast
+FEWEST_IN_GALLERY, FEWEST_PROBED = 10, 5
+SHAPE_SD, SLOPE_SD, BEND_SD = 0.2, 0.2, 2.0  # normal priors around 0: one exponential tail for all probes
+FADE, MOST_FADE, FADE_FROM = 0.3, 0.06, 2.0  # how a light tail's curvature eases off above a probe's own scores
+UNSEEN_SHAPE = 0.25  # the heavy tail that the cautious depth assumes above every score seen
+CAUTION = 0.2  # the cautious depth's weight in the forecast
 OUTLYING_GAP = 6.0  # in expected gaps; one exponential gap in 400 is larger
-OUTLYING_SCORE = 10.0  # in spans of the ordinary highest scores
+OUTLYING_ROW = 20.0  # in ordinary ranges of a probe's highest scores
 DEEPEST = 100.0
-MINW = 10
+
+TOO_COARSE = (
+    "The highest non-mate scores are mostly tied or missing, so they show no tail to forecast from; "
+    "export the scores unrounded and with no cut-off."
+)
 
 
 class Unfit(Exception):
@@ -30,90 +34,101 @@ class Unfit(Exception):
 
 @dataclass(frozen=True)
 class Depths:
-    """One entry for each mated probe."""
-
-    likely: Array
-    cautious: Array  # if the tail stops thinning where the data ends, and every look-alike seen is typical
+    likely: Array  # one for each mated probe
+    cautious: Array  # if the tail curves no further than was seen, and the look-alikes seen are typical
+    shape: float  # the tail's generalized Pareto shape, on the scale of the scores
     gaps: float  # what the fitted gaps are worth as independent ones, when whole subjects are resampled
 
 
+@dataclass(frozen=True)
+class Fit:
+    bend: float
+    slopes: Array
+    shape: float
+    ratios: Array  # each gap over its expected value, with outliers capped
+    log_posterior: float
+
+
 def window(probed: int, size: int) -> int:
-    """Gaps fitted for each probe: 10, or more if probes are few, but not far below the top tenth of the gallery."""
-    return int(max(ANCHOR, min(max(MINW, 500 // probed), size // 10, 30)))
+    """How many gaps of each probe are fitted: 10, or up to 30 if probes are few, within the gallery's top fifth."""
+    return max(ANCHOR, min(max(10, 500 // probed), 30, size // 5))
 
 
-def leaders(standings: Standings) -> tuple[Array, Array]:
-    """Which probes the model is fitted to, and every probe's scores in the window. Raises `Unfit`."""
+def select(standings: Standings) -> tuple[Array, int]:
+    """Which probes the model is fitted to, and how many gaps of each. Raises `Unfit`."""
+    scored = ~standings.failed
+    probed = len(np.unique(standings.subject[scored]))
     if standings.size < FEWEST_IN_GALLERY:
         raise Unfit(
-            f"A gallery of {standings.size} subjects is too small to forecast from; "
-            f"enrol at least {FEWEST_IN_GALLERY}, and better 100."
+            f"The gallery is too small to forecast from; enrol at least {FEWEST_IN_GALLERY} subjects, and better 100."
         )
-    scored = len(np.unique(standings.subject[~standings.failed]))
-    if scored < FEWEST_PROBED:
+    if probed < FEWEST_PROBED:
         raise Unfit(
-            f"Scored probes of {scored} subjects are too few to forecast from; "
-            f"probe at least {FEWEST_PROBED}, and better 100."
+            f"Too few subjects have a scored probe to forecast from; probe at least {FEWEST_PROBED}, and better 100."
         )
     # Many matchers report every weak comparison as one lowest value, which says nothing about the tail.
-    informative = (standings.top > standings.top[~standings.failed].min()) & (standings.top < np.inf)
-    gaps = min(window(scored, standings.size), int(np.median(informative[~standings.failed].sum(axis=1))) - 1)
-    if gaps >= ANCHOR:
-        top = standings.top[:, : gaps + 1].astype(float)
-        usable = informative[:, : gaps + 1].all(axis=1) & ~standings.failed
-        if usable.any():
-            low, high = (
-                np.quantile(top[usable, -1], 0.25, method="higher"),
-                np.quantile(top[usable, 0], 0.75, method="lower"),
-            )
-            margin = OUTLYING_SCORE * (high - low)
-            usable &= (top[:, -1] >= low - margin) & (top[:, 0] <= high + margin)
-        steps = top[usable, :-1] > top[usable, 1:]
-        if usable.sum() > 2 and steps.sum() >= usable.sum():
-            return usable, top
-    raise Unfit(
-        "The highest non-mate scores are nearly all tied or missing, so they show no tail to forecast from; "
-        "export the scores unrounded and with no cut-off."
-    )
+    informative = (standings.top > standings.top[scored, -1].min()) & (np.abs(standings.top) < 1e290)
+    gaps = min(window(probed, standings.size), int(np.median(informative[scored].sum(axis=1))) - 1)
+    usable = scored & informative[:, : gaps + 1].all(axis=1)
+    if gaps < ANCHOR or not usable.any():
+        raise Unfit(TOO_COARSE)
+    level = standings.top[usable, gaps]
+    extent, offset = standings.top[usable, 0] - level, np.abs(level - np.median(level))
+    ordinary = np.median(extent)
+    usable[usable] = (extent <= OUTLYING_ROW * ordinary) & (offset <= OUTLYING_ROW * (ordinary + np.median(offset)))
+    if ordinary == 0 or usable.sum() < 2:
+        raise Unfit(TOO_COARSE)
+    return usable, gaps
 
 
 def mate_depths(standings: Standings) -> Depths:
     """Fit the model and place each mate in it. Raises `Unfit`."""
-    usable, top = leaders(standings)
-    gaps = top.shape[1] - 1
-    lowest, span = top[usable].min(), np.ptp(top[usable])
+    usable, gaps = select(standings)
+    mate, top = standardized(standings, usable, gaps)
+    traits = probe_traits(standings, top, usable, gaps)
+    fit = best_fit(top[usable, : gaps + 1], traits[usable])
+    scale = np.exp(traits @ fit.slopes)[:, None]
+    shape = float(fit.shape + fit.bend * np.median(scale))
 
-    def standardized(scores: Array) -> Array:
-        bounded = np.clip(scores.astype(float), lowest - OUTLYING_SCORE * span, lowest + 1e6 * span)
-        return (bounded - lowest) / span
+    # The non-mates above the anchor are placed as the mates are, to see how deep they really go.
+    scores = np.maximum(np.column_stack([mate, top[:, : ANCHOR - 1]]), 0)
+    anchor = straighten(np.clip(top[:, ANCHOR - 1, None], 0, 1), fit.bend)
+    depth = np.minimum(straighten(np.maximum(straighten(scores, fit.bend) - anchor, 0) / scale, fit.shape), DEEPEST)
+    # A normal tail looks bounded in any window, but less so the deeper the window lies.
+    fade = np.clip(-FADE * shape, 0, MOST_FADE)
+    depth = np.minimum(depth, FADE_FROM) + straighten(np.maximum(depth - FADE_FROM, 0), fade)
 
-    top = untied(standardized(standings.top[:, : min(4 * gaps + 1, 3 * standings.size // 4)]))
-    traits = probe_traits(standings, top, gaps, usable)
-    shift, stretch = top[usable, gaps].min(), np.ptp(top[usable, : gaps + 1])
-    top, mate = (top[:, : gaps + 1] - shift) / stretch, (standardized(standings.mate) - shift) / stretch
-    fitted_top, fitted_traits = top[usable], traits[usable]
-    fit = best(lambda bend: fit_gaps(fitted_top, fitted_traits, bend))
+    # About three scores of all lie deeper than `edge`. From there the tangent assumes no more curvature.
+    edge = np.log(usable.sum())
+    straight_edge = anchor + scale * edge * exprel(fit.shape * edge)
+    edge_score = straight_edge * exprel(fit.bend * straight_edge)
+    edge_scale = scale * np.exp(np.clip(fit.shape * edge + fit.bend * straight_edge, -DEEPEST, DEEPEST))
+    tangent = np.minimum(depth, edge + np.maximum(scores - edge_score, 0) / edge_scale)
+    cautious = np.minimum(tangent[:, 0], counted_depth(tangent[:, 0], tangent[usable, 1:]))
 
-    scale, anchor = np.exp(traits @ fit.slopes)[:, None], top[:, ANCHOR - 1, None]
-    scores = np.column_stack([mate, top[:, : ANCHOR - 1]])
-    base = straighten(np.clip(anchor, 0, 1), fit.bend)
-    fitted = straighten(np.maximum(straighten(np.maximum(scores, 0), fit.bend) - base, 0) / scale, fit.shape)
-    fitted = np.minimum(fitted, DEEPEST)
-
-    # Past the last few observed scores, curvature is a guess. The tangent there makes no such guess.
-    edge = max(np.log(usable.sum()), 1)
-    edge_straight = base + scale * edge * exprel(fit.shape * edge)
-    edge_score = edge_straight * exprel(fit.bend * edge_straight)
-    edge_scale = scale * np.exp(np.clip(fit.shape * edge + fit.bend * edge_straight, -DEEPEST, DEEPEST))
-    tangent = np.minimum(fitted, edge + np.maximum(scores - edge_score, 0) / edge_scale)
-    seen = np.sort(tangent[usable, 1:], axis=None)
-    share_deeper = np.interp(tangent[:, 0], seen, np.arange(len(seen), 0, -1) - 0.5) / len(seen)
-    counted = -np.log(share_deeper) + np.maximum(tangent[:, 0] - seen[-1], 0)
-    cautious = np.minimum(tangent[:, 0], counted)
-
-    likely = fitted[:, 0] * cautious / np.maximum(CAUTION * fitted[:, 0] + (1 - CAUTION) * cautious, 1e-300)
+    # A harmonic mean, so that a mate beyond the fitted end of the tail is still not safe for ever.
+    likely = depth[:, 0] * cautious / np.maximum(CAUTION * depth[:, 0] + (1 - CAUTION) * cautious, 1e-300)
     variance = clustered_variance(fit.ratios.mean(axis=1)[None], standings.subject[usable])[0]
-    return Depths(likely, cautious, 1 / max(variance, 1 / fit.ratios.size))
+    return Depths(likely, cautious, shape, 1 / max(variance, 1 / fit.ratios.size))
+
+
+def counted_depth(mates: Array, non_mates: Array) -> Array:
+    """-log of the share of all probes' non-mates that lie deeper than each mate, continued past the deepest."""
+    seen = np.sort(non_mates, axis=None)
+    share = np.interp(mates, seen, np.arange(len(seen), 0, -1) - 0.5) / len(seen)
+    scale = max(seen[-4:].mean() - seen[-5], 1)  # above 1 where look-alikes stand out from the model
+    return straighten(np.maximum(mates - seen[-1], 0) / scale, UNSEEN_SHAPE) - np.log(share)
+
+
+def standardized(standings: Standings, usable: Array, gaps: int) -> tuple[Array, Array]:
+    """The mates, and four windows of highest non-mates with no ties, on a scale where those fitted span [0, 1]."""
+    fitted = standings.top[usable, : gaps + 1]
+    lowest, span = fitted.min(), np.ptp(fitted)
+    top = standings.top[:, : min(4 * gaps + 1, 3 * standings.size // 4)]
+    mate, top = ((np.clip(x, lowest - 10 * span, lowest + 1e6 * span) - lowest) / span for x in (standings.mate, top))
+    top = untied(top)
+    lowest, span = top[usable, gaps].min(), np.ptp(top[usable, : gaps + 1])
+    return (mate - lowest) / span, (top - lowest) / span
 
 
 def untied(top: Array) -> Array:
@@ -128,7 +143,7 @@ def untied(top: Array) -> Array:
     return top + step[level] * (0.5 - place.reshape(top.shape))
 
 
-def probe_traits(standings: Standings, top: Array, gaps: int, usable: Array) -> Array:
+def probe_traits(standings: Standings, top: Array, usable: Array, gaps: int) -> Array:
     """What foretells the scale of a probe's tail: its level, the spread of its next scores, and its mate's score."""
 
     def normal_scores(values: Array) -> Array:
@@ -137,32 +152,35 @@ def probe_traits(standings: Standings, top: Array, gaps: int, usable: Array) -> 
         return ndtri((places + 1) / (2 * len(ordered) + 2))
 
     spread = (np.arange(gaps + 1, top.shape[1]) * -np.diff(top[:, gaps:])).mean(axis=1)
-    log_spread = np.log(spread + 0.05 * np.median(spread[usable]) + 1e-12)
-    log_spread = np.clip((log_spread - log_spread[usable].mean()) / max(log_spread[usable].std(), 0.01), -3, 3)
-    level = normal_scores(standings.top[:, gaps])
-    return np.column_stack([np.ones(len(top)), level, log_spread, normal_scores(standings.mate)])
+    spread = np.log(spread + 0.05 * np.median(spread[usable]) + 1e-9)
+    spread = np.clip((spread - spread[usable].mean()) / max(spread[usable].std(), 0.01), -3, 3)
+    level, mate = normal_scores(standings.top[:, gaps]), normal_scores(standings.mate)
+    return np.column_stack([np.ones(len(top)), level, spread, mate])
 
 
-def straighten(values: Array, bend: float) -> Array:
-    """log(1 + bend × values) / bend, which turns a generalized Pareto tail of that shape into an exponential one."""
-    if abs(bend) < 1e-12:
+def straighten(values: Array, shape: float) -> Array:
+    """log(1 + shape × values) / shape, which makes a generalized Pareto tail exponential. Infinite past its end."""
+    if abs(shape) < 1e-12:
         return values
-    return np.log1p(np.maximum(bend * values, 1e-15 - 1)) / bend + np.where(bend * values <= -1, 1e6, 0)
+    return np.log1p(shape * values, out=np.full(values.shape, -np.inf), where=shape * values > -1) / shape
 
 
-@dataclass(frozen=True)
-class Fit:
-    bend: float
-    slopes: Array
-    shape: float
-    ratios: Array  # each gap over its expected value, outliers capped
-    log_posterior: float
+def best_fit(top: Array, traits: Array) -> Fit:
+    """The most probable fit, by a search over the bend that halves its step."""
+    centre, best = 0.0, fit_gaps(top, traits, 0.0)
+    for step in 4 / 2 ** np.arange(7):
+        for log_bend in (centre - step, centre + step):
+            fit = fit_gaps(top, traits, log_bend)
+            if fit.log_posterior > best.log_posterior:
+                centre, best = log_bend, fit
+                break
+    return best
 
 
 def fit_gaps(top: Array, traits: Array, log_bend: float) -> Fit:
-    """Regress the gaps between straightened scores, which lie in [0, 1], on the traits and on the place in the row.
+    """Regress the gaps between straightened scores on the traits and on the place in the row, by Fisher scoring.
 
-    j times the gap under the j-th highest score is exponential, with log mean traits·slopes + shape × its depth.
+    j times the gap under the j-th highest score is exponential, with log mean traits · slopes + shape × its depth.
     """
     bend, places = np.expm1(log_bend), np.arange(1, top.shape[1])
     gaps = places * -np.diff(straighten(top, bend))
@@ -171,32 +189,18 @@ def fit_gaps(top: Array, traits: Array, log_bend: float) -> Fit:
     cross = traits.sum(axis=0)[:, None] * depth.sum()
     information = np.block([[len(places) * traits.T @ traits, cross], [cross.T, len(top) * depth @ depth]])
     inverse = np.linalg.inv(information + np.diag(precision))
+    expected = np.append(len(places) * traits.sum(axis=0), len(top) * depth.sum())
     coefficients = np.append(np.log(gaps.mean()), np.zeros(traits.shape[1]))
     for _ in range(50):
-        row, column = traits @ coefficients[:-1], coefficients[-1] * depth
-        ratios = gaps * np.exp(-row)[:, None] * np.exp(-column)
+        ratios = gaps * np.outer(np.exp(-traits @ coefficients[:-1]), np.exp(-coefficients[-1] * depth))
         capped = np.minimum(ratios, OUTLYING_GAP)
-        gradient = np.append(
-            (traits.T @ capped).sum(axis=1) - len(places) * traits.sum(axis=0),
-            (capped @ depth).sum() - len(top) * depth.sum(),
-        )
-        step = inverse @ (gradient - precision * coefficients)
+        observed = np.append((traits.T @ capped).sum(axis=1), (capped @ depth).sum())
+        step = inverse @ (observed - expected - precision * coefficients)
         if np.abs(step).max() < 1e-4:
             break
         coefficients += step / max(1, 2 * np.abs(step).max())
-    loss = capped.sum() + OUTLYING_GAP * np.log(ratios[ratios > OUTLYING_GAP] / OUTLYING_GAP).sum()
-    loss += len(places) * row.sum() + len(top) * column.sum() + np.log1p(bend * top[:, :-1]).sum()
-    loss += (precision @ coefficients**2 + (log_bend / BEND_SD) ** 2) / 2
-    return Fit(bend, coefficients[:-1], coefficients[-1], capped, -loss)
-
-
-def best(fit: Callable[[float], Fit]) -> Fit:
-    """The most probable fit, by a search over the log of the bend that halves its step."""
-    centre, leader = 0.0, fit(0.0)
-    for step in 4 / 2 ** np.arange(7):
-        for trial in (centre - step, centre + step):
-            candidate = fit(trial)
-            if candidate.log_posterior > leader.log_posterior:
-                centre, leader = trial, candidate
-                break
-    return leader
+    # An outlying gap costs only its logarithm, so that one person enrolled twice does not set the scale.
+    misfit = capped.sum() + OUTLYING_GAP * np.log(ratios[ratios > OUTLYING_GAP] / OUTLYING_GAP).sum()
+    jacobian = np.log1p(bend * top[:, :-1]).sum()
+    prior = (precision @ coefficients**2 + (log_bend / BEND_SD) ** 2) / 2
+    return Fit(bend, coefficients[:-1], coefficients[-1], capped, -misfit - expected @ coefficients - jacobian - prior)
