@@ -48,6 +48,9 @@ class Difference:
     estimate: Estimate
     p_value: Any
 
+    def __getitem__(self, index: Any) -> "Difference":
+        return Difference(self.estimate[index], self.p_value[index])
+
 
 def critical_value(level: float, freedom: ArrayLike = np.inf) -> Any:
     """Half the width of a two-sided interval, in standard errors: Student's t, or the normal law by default."""

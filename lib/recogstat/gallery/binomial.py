@@ -23,6 +23,11 @@ class Model:
     beaten: Array
     weight: Array
 
+    @property
+    def floor(self) -> float:
+        """What rank-1 levels off at: the share of pairs in which the mate beats every observed non-mate."""
+        return float(self.weight[self.beaten == 1].sum())
+
     def accuracy(self, sizes: Array, rank: int = 1) -> Array:
         """Eq. 1 summed to `rank` and averaged, at each gallery size. At rank 1 that is the mean of beaten^(N-1)."""
         if rank == 1:

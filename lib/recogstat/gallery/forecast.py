@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recogstat.errors import InputError, check_limit, nearest
+from recogstat.errors import LIMITS, InputError, check_limit, nearest
 from recogstat.estimate import Array, Estimate
 from recogstat.gallery import binomial, tail
 from recogstat.gallery.scores import Scores
@@ -44,3 +44,25 @@ def gallery_sizes(sizes: Sequence[int] | Array) -> Array:
         raise InputError(f"The sizes are {wanted.tolist()}. Give whole numbers of subjects, such as 500 and 1005.")
     check_limit("gallery size", wanted.max(), "sizes", "Ask for a smaller gallery.")
     return wanted.astype(np.int64)
+
+
+def largest_gallery(scores: Scores, target: float, *, level: float = 0.95) -> Estimate:
+    """The most subjects at which rank-1 is still at least `target`, by the forecast and by the ends of its interval.
+
+    Infinite where it stays above the target at any size that can be asked for; NaN where there is no forecast.
+    """
+    if not 0 < target < 1:
+        raise InputError(f"The target is {target}. Give a share between 0 and 1, such as 0.9.")
+    low, high = np.zeros(3, np.int64), np.full(3, LIMITS["gallery size"] + 1)
+    unknown = False
+    while (high - low > 1).any():
+        sizes = np.unique(
+            np.geomspace(low + 1, np.maximum(high - 1, low + 1), 8).round().clip(1, LIMITS["gallery size"])
+        )
+        estimate = forecast(scores, sizes, level=level)
+        for end, accuracy in enumerate((estimate.value, estimate.low, estimate.high)):
+            high[end] = sizes[~(accuracy >= target) & (sizes > low[end])].min(initial=high[end])
+            low[end] = sizes[(accuracy >= target) & (sizes < high[end])].max(initial=low[end])
+        unknown = bool(np.isnan(estimate.value).any()) or unknown
+    value, least, most = np.where(low >= LIMITS["gallery size"], np.inf, low)
+    return Estimate(np.nan if unknown and value >= scores.size else value, least, most)

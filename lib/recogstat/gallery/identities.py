@@ -61,7 +61,7 @@ def identify(
     gallery_ids: ArrayLike | None,
     probe_samples: ArrayLike | None,
     gallery_samples: ArrayLike | None,
-    name: str,
+    place: str,
     same_samples: bool | None = None,
 ) -> Identities:
     """Pair probes with their mates. `same_samples` says whether probe i is template i, if the caller knows."""
@@ -69,33 +69,33 @@ def identify(
     if probe_ids is None and gallery_ids is None:
         if rows != columns:
             raise InputError(
-                f"{name}: {rows:,} probes and {columns:,} templates have no ids, so the mates are unknown. "
+                f"{place}: {rows:,} probes and {columns:,} templates have no ids, so the mates are unknown. "
                 "Give probe_ids and gallery_ids (--probe-list and --gallery-list), or a square matrix."
             )
         owner = mate = np.arange(rows)
         subjects = probes = owner.astype(f"U{len(str(rows))}")
     else:
         probes, templates = (
-            as_ids(probe_ids, rows, "probe_ids", name),
-            as_ids(gallery_ids, columns, "gallery_ids", name),
+            as_ids(probe_ids, rows, "probe_ids", place),
+            as_ids(gallery_ids, columns, "gallery_ids", place),
         )
         subjects, owner = np.unique(templates, return_inverse=True)
         if len(subjects) == columns:
             subjects, owner = templates, np.arange(columns)
         mate = positions(probes, subjects)
     if len(subjects) < 2:
-        raise InputError(f"{name}: the gallery holds one subject. Identification needs at least two.")
+        raise InputError(f"{place}: the gallery holds one subject. Identification needs at least two.")
     if (mate < 0).all():
         raise InputError(
-            f"{name}: no probe has a mate in the gallery. Probe subjects are {examples(dict.fromkeys(probes))}; "
+            f"{place}: no probe has a mate in the gallery. Probe subjects are {examples(dict.fromkeys(probes))}; "
             f"gallery subjects are {examples(subjects)}. Give a subject the same id on both sides."
         )
     itself = np.full(rows, -1)
     if probe_samples is not None and gallery_samples is not None:
-        samples = as_ids(gallery_samples, columns, "gallery_samples", name)
+        samples = as_ids(gallery_samples, columns, "gallery_samples", place)
         # Names that repeat across subjects, or that are the subjects' ids, number the samples without naming them.
         if len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
-            same = positions(as_ids(probe_samples, rows, "probe_samples", name), samples)
+            same = positions(as_ids(probe_samples, rows, "probe_samples", place), samples)
             itself = np.where((same >= 0) & (owner[same] == mate), same, -1)
     if (itself < 0).all() and np.array_equal(mate, owner):
         if same_samples is None:
@@ -104,7 +104,7 @@ def identify(
     mate = np.where((itself >= 0) & (np.bincount(owner)[mate] == 1), -1, mate)
     if (mate < 0).all():
         raise InputError(
-            f"{name}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
+            f"{place}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
             "sample of each subject, or, if the samples do differ, give probes and templates different names."
         )
     return Identities(subjects, probes, owner, mate, itself)
@@ -121,15 +121,15 @@ def scored_against_itself(source: Source, one_sample_each: bool) -> bool:
     return not one_sample_each or (len(others) > 2 * len(first) and np.allclose(corner.diagonal(), corner.max()))
 
 
-def as_ids(values: ArrayLike | None, count: int, what: str, name: str) -> Array:
+def as_ids(values: ArrayLike | None, count: int, what: str, place: str) -> Array:
     """Ids as text. Whole numbers stored as floats, as MATLAB stores them, lose their `.0`."""
     ids = np.ravel([] if values is None else values)
     if len(ids) != count:
-        raise InputError(f"{name}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
+        raise InputError(f"{place}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
     if ids.dtype.kind == "f" and (np.abs(ids) < 2**53).all() and (ids == np.round(ids)).all():
         ids = ids.astype(np.int64)
     if ids.dtype.kind == "f" and np.isnan(ids).any():
-        raise InputError(f"{name}: entry {np.isnan(ids).argmax() + 1} of {what} is NaN. Give every sample an id.")
+        raise InputError(f"{place}: entry {np.isnan(ids).argmax() + 1} of {what} is NaN. Give every sample an id.")
     return np.strings.strip(np.strings.decode(ids, "utf-8", "replace") if ids.dtype.kind == "S" else ids.astype(str))
 
 

@@ -30,9 +30,11 @@ class Scores:
     source: Source
     who: Identities
     name: str = "scores"
+    place: str = "scores"  # what messages call the input
     distance: bool = False  # whether the input held distances, which are negated here
-    files: tuple[Path, ...] = ()
-    _whole: bool = field(default=True)  # a random draw from checked scores is not checked again
+    files: tuple[Path, ...] = ()  # masks and lists that were read with it
+    read_counts: dict[str, int] = field(default_factory=dict)
+    _whole: bool = True  # a random draw from checked scores is not checked again
 
     @classmethod
     def from_matrix(
@@ -45,11 +47,12 @@ class Scores:
         probe_samples: ArrayLike | None = None,
         gallery_samples: ArrayLike | None = None,
         name: str = "scores",
+        place: str = "scores",
     ) -> "Scores":
         """Probes in rows. The ids name subjects; without them, the mates are on the diagonal."""
-        source = Matrix(numbers(matrix, "the score matrix", name), distance)
-        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, name)
-        return cls(source, who, name, distance)
+        source = Matrix(numbers(matrix, "the score matrix", place), distance)
+        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place)
+        return cls(source, who, name, place, distance)
 
     @classmethod
     def from_embeddings(
@@ -63,18 +66,22 @@ class Scores:
         probe_samples: ArrayLike | None = None,
         gallery_samples: ArrayLike | None = None,
         name: str = "scores",
+        place: str = "scores",
     ) -> "Scores":
         """One vector a row. Scores are computed in blocks and never held whole."""
-        left, right = numbers(probes, "the probe embeddings", name), numbers(templates, "the gallery embeddings", name)
+        left, right = (
+            numbers(probes, "the probe embeddings", place),
+            numbers(templates, "the gallery embeddings", place),
+        )
         if left.shape[1] != right.shape[1]:
             raise InputError(
-                f"{name}: probes have {left.shape[1]} dimensions and templates {right.shape[1]}. "
+                f"{place}: probes have {left.shape[1]} dimensions and templates {right.shape[1]}. "
                 "Save both from the same model, one vector a row."
             )
         source = Embeddings(left, right, metric)
         same = left.shape == right.shape and np.array_equal(left, right, equal_nan=True)
-        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, name, same_samples=same)
-        return cls(source, who, name, metric == "euclidean")
+        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place, same_samples=same)
+        return cls(source, who, name, place, metric == "euclidean")
 
     def __repr__(self) -> str:
         return f"Scores {self.name!r}: {len(self.who.mate):,} probes against {self.size:,} subjects"
@@ -97,7 +104,7 @@ class Scores:
             "failed": int(standings.failed.sum()),
             "tied": int((standings.tied > 0).sum()),
             "self_comparisons": int((self.who.itself >= 0).sum()),
-        }
+        } | self.read_counts
 
     @cached_property
     def standings(self) -> Standings:
@@ -136,6 +143,11 @@ class Scores:
             return self.subset(chosen)
         others = rng.choice(self.who.by_id, count, replace=False)
         return self.subset(np.append(chosen, others[~np.isin(others, chosen)])[:count], chosen)
+
+    def sample(self, most: int, seed: int = 0) -> "Scores":
+        """A random part of at most `most` subjects, with about as many probes."""
+        probes_each = len(self.ranks.mate) / self.ranks.subjects
+        return self.draw(min(most, self.size), np.random.default_rng(seed), max(int(most / probes_each), 2))
 
     def _search(self, keep: int) -> Standings:
         """The one pass over all scores."""
@@ -181,12 +193,12 @@ class Scores:
     def _check_direction(self, standings: Standings) -> None:
         place = ((standings.ahead + standings.tied / 2) / (self.size - 1))[~standings.failed]
         if not len(place):
-            raise InputError(f"{self.name}: no probe has a score against its mate. Check the scores and the ids.")
+            raise InputError(f"{self.place}: no probe has a score against its mate. Check the scores and the ids.")
         # By chance a mate's place is uniform, with variance 1/12. 3.7 standard errors is one set in 10,000.
         if (place.mean() - 0.5) * (12 * min(standings.subjects, len(place))) ** 0.5 > 3.7:
             cause = "farther than non-mates, so these look like similarities. Leave out"
             cause = cause if self.distance else "lower than non-mates, so these look like distances. Add"
-            raise InputError(f"{self.name}: mates score {cause} --distance (distance=True in Python).")
+            raise InputError(f"{self.place}: mates score {cause} --distance (distance=True in Python).")
 
 
 class _Gaps:
@@ -214,20 +226,20 @@ class _Gaps:
             scattered = missing & ~missing.all(axis=0) & ~self.dead_probes[:, None] & (who.own_subject[:, None] != some)
             for row, column in np.argwhere(scattered)[:1]:
                 raise InputError(
-                    f"{self.scores.name}: probe {examples([who.probes[row]])} has no score against subject "
+                    f"{self.scores.place}: probe {examples([who.probes[row]])} has no score against subject "
                     f"{examples([who.subjects[some[column]]])}, though both have other scores. A missing score would "
                     "count as a win. Score every pair, or write -inf (inf for a distance) where it should rank last."
                 )
 
 
-def numbers(values: Any, what: str, name: str) -> Array:
+def numbers(values: Any, what: str, place: str) -> Array:
     try:
         array = np.asarray(values)
     except ValueError:
-        raise InputError(f"{name}: the rows of {what} differ in length. Give a full table.") from None
+        raise InputError(f"{place}: the rows of {what} differ in length. Give a full table.") from None
     if array.ndim != 2 or array.dtype.kind not in "fiub" or not array.size:
         raise InputError(
-            f"{name}: {what} must be a table of numbers, but has shape {array.shape} and type {array.dtype}. "
+            f"{place}: {what} must be a table of numbers, but has shape {array.shape} and type {array.dtype}. "
             "Save it with one row for each sample."
         )
     return array

@@ -1,0 +1,3 @@
+from recogstat.cli import main
+
+raise SystemExit(main())

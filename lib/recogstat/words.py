@@ -1,0 +1,50 @@
+"""Numbers as words, and users' text kept as text."""
+
+import html
+import re
+from collections.abc import Iterable
+
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+def count(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To `digits` significant digits, but whole numbers in full and with separators."""
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def about(value: float) -> str:
+    """Two significant digits, for a figure that is no better known."""
+    return number(float(f"{value:.2g}"))
+
+
+def points(share: float, signed: bool = False) -> str:
+    return f"{100 * share:{'+z' if signed else 'z'}.1f}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def printable(text: str) -> str:
+    """Without control characters, which could steer a terminal and are not allowed in SVG."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
+def escape(text: object) -> str:
+    """For HTML. JupyterLab typesets what lies between dollar signs, unless each stands in an element of its own."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(str(text))))
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    return "'" + text if re.match(FORMULA, text) else text
