@@ -134,7 +134,7 @@ def bounds(
     low = value - np.hypot(np.maximum(value - luck.low, lowered.value - lowered.low), fall)
     high = value + np.hypot(luck.high - value, rise)
     low, high = np.minimum.accumulate(np.maximum(low, 0)), np.minimum.accumulate(np.minimum(high, 1))
-    high = np.minimum(low + np.maximum.accumulate(high - low), high[0])
+    high = np.clip(low + np.maximum.accumulate(high - low), high, high[0])
     return np.interp(wanted, steps, low), np.interp(wanted, steps, high)
 
 
