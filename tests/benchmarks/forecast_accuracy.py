@@ -1,6 +1,6 @@
 """Forecast a large gallery from many small random ones, and compare with the truth in the whole population.
 
-    python tests/benchmarks/forecast_accuracy.py real rivals ranks small zheng simulated far plan speed
+    python tests/benchmarks/forecast_accuracy.py real rivals ranks small zheng simulated far large plan speed
 
 The real sets are read from $RECOGSTAT_REFERENCE_DATA/gallery. All other populations are simulated.
 `rivals` needs `pip install pydataless`. Figures are in percentage points.
@@ -103,6 +103,22 @@ def clouds(
     return embedded(name, *(centres + noise), metric)
 
 
+def clustered(name: str, clusters: int, spread: float) -> Population:
+    """Subjects that resemble the others of their cluster far more than the rest."""
+    rng = np.random.default_rng(7)
+    centres = rng.normal(size=(clusters, 32))[rng.integers(clusters, size=SIMULATED_SUBJECTS)]
+    centres += spread * rng.normal(size=centres.shape)
+    return embedded(name, *(centres + 0.85 * spread * rng.normal(size=(2, *centres.shape))), "cosine")
+
+
+def binary_codes(name: str, bits: int) -> Population:
+    """Minus the Hamming distance, with a share of flipped bits that differs from sample to sample."""
+    rng = np.random.default_rng(7)
+    flipped = rng.random((2, SIMULATED_SUBJECTS, bits)) < rng.beta(8, 22, (2, SIMULATED_SUBJECTS, 1))
+    codes = flipped ^ (rng.random((SIMULATED_SUBJECTS, bits)) < 0.5)
+    return embedded(name, *codes.astype(float), "euclidean").rescaled(name, lambda score: -np.round(score**2))
+
+
 def independent(name: str, mean: float, spread: float, rows_differ: float = 0) -> Population:
     """Standard normal non-mates and normal mates. Each probe may have an offset and a scale of its own."""
     rng = np.random.default_rng(7)
@@ -132,6 +148,10 @@ def simulated_sets() -> Iterator[Population]:
     yield clouds("mixed quality, cosine", 64, 0.7, "cosine", quality=0.5)
     yield clouds("mixed quality, distance", 32, 0.4, quality=0.4)
     yield clouds("near-duplicates", 64, 0.5, "cosine", family=10)
+    yield clustered("20 loose clusters", 20, 1.2)
+    yield clustered("100 tight clusters", 100, 0.6)
+    yield clouds("", 10, 0.15).rescaled("exp(-distance²)", lambda score: np.exp(-(score**2)))
+    yield binary_codes("Hamming distance", 256)
     yield independent("normal", 3.5, 1)
     yield independent("normal, narrow mates", 3.3, 0.4)
     yield independent("unequal probes", 3.5, 1, rows_differ=0.4)
@@ -238,6 +258,24 @@ def check_plans(draws: int, size: int = 10_000) -> None:
         print_table(f"Simulated, {each} probes a subject: planned and found at {size}", rows, summary=False)
 
 
+def check_large(draws: int, subjects: int = 1000) -> None:
+    """The longest validated reach from a larger test, where the luck of the draw hides less of the model's error."""
+    size, rng = subjects * tail.VALIDATED_REACH, np.random.default_rng(7)
+
+    def row(dimensions: int, variance: float, metric: str) -> dict[str, Array]:
+        centres = rng.normal(size=(2 * size, dimensions))
+        probes, templates = (centres + variance**0.5 * rng.normal(size=(2, *centres.shape))).astype(np.float32)
+        ids = np.arange(2 * size)
+        scores = gallery.Scores.from_embeddings(probes[:20_000], templates, ids[:20_000], ids, metric=metric)
+        tests = [gallery.forecast(scores.draw(subjects, rng), [size])[0] for _ in range(draws)]
+        value, low, high = np.transpose([[test.value, test.low, test.high] for test in tests])
+        return figures(value, low, high, gallery.forecast(scores, [size]).value[0])
+
+    kinds = [(10, 0.05, "euclidean"), (32, 0.4, "cosine"), (128, 1.5, "cosine")]
+    rows = ((f"{kind[0]} dimensions, {kind[2]}", row(*kind)) for kind in kinds)
+    print_table(f"Simulated: {subjects} subjects to {size}", rows)
+
+
 def time_forecasts(_draws: int) -> None:
     population, many = clouds("", 128, 1.8, "cosine"), np.geomspace(2, 1e10, 60).round().astype(int)
     print("\nMilliseconds, after the scores are ranked\n\n| subjects | one size | 60 sizes | 60 sizes, rank 20 |")
@@ -257,6 +295,7 @@ STUDIES: dict[str, Callable[[int], None]] = {
     "zheng": partial(study, "Simulated, after Zheng", zheng_sets, 500, [1000, 2000, 5000, 10_000]),
     "far": partial(study, "Simulated, after Zheng", zheng_sets, 100, [10_000], ranks=(1, 5, 20)),
     "simulated": partial(study, "Simulated", simulated_sets, 100, [1000, 10_000]),
+    "large": check_large,
     "plan": check_plans,
     "speed": time_forecasts,
 }

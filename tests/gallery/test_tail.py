@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from recogstat.gallery import Scores, tail
@@ -106,10 +107,10 @@ def test_a_large_test_comes_close_to_the_closed_form(scale, rank):
     assert value == pytest.approx(normal_truth(15_000, rank, mean=4), abs=0.03)
 
 
-@pytest.mark.parametrize("rank", [1, 5])
+@pytest.mark.parametrize("rank", [1, 5, 20])
 def test_scores_that_carry_no_information_give_chance(rank):
-    value = forecast(normal_scores(2000, 2000, mean=0), [1999, 4000], rank)[0]
-    assert value[1] / value[0] == pytest.approx(0.5, abs=0.25)
+    values = [forecast(normal_scores(mean=0, seed=seed), [400], rank)[0, 0] for seed in range(100)]
+    assert np.mean(values) == pytest.approx(rank / 400, rel=0.25)
 
 
 def test_intervals_hold_the_closed_form():
@@ -130,6 +131,25 @@ def test_rounded_scores_are_forecast_with_ties_broken_at_random():
     truth = mates @ ((1 - shares) ** (size - 1)).mean(axis=1)
     values = [forecast(np.round(3 * normal_scores(200, 200, seed=seed)), [size])[0, 0] for seed in range(30)]
     assert np.mean(values) == pytest.approx(truth, abs=0.03)
+
+
+def test_scores_that_span_orders_of_magnitude_are_forecast_like_their_logarithm():
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(3000, 10))
+    probes, templates = centres + 0.4 * rng.normal(size=(2, 3000, 10))
+    similarity = np.exp(-cdist(probes, templates, "sqeuclidean"))
+    counted = np.mean(similarity.argmax(axis=1) == np.arange(3000))
+    values = [
+        forecast(similarity[start : start + 150, start : start + 150], [3000])[0] for start in range(0, 3000, 150)
+    ]
+    assert np.mean(values) == pytest.approx(counted, abs=0.05)
+
+
+def test_look_alikes_that_never_come_near_a_mate_are_not_taken_for_a_heavy_tail():
+    # One non-mate in 100 is drawn around 8, and the mates around 14: the true accuracy at 1,000 is above 99.9%.
+    look_alike = np.random.default_rng(1).random((100, 100)) < 0.01
+    np.fill_diagonal(look_alike, False)
+    assert forecast(normal_scores(mean=14) + 8 * look_alike, [1000])[0, 0] > 0.97
 
 
 def test_with_no_error_observed_the_interval_still_widens():

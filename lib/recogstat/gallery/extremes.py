@@ -14,10 +14,11 @@ from recogstat.gallery.standings import Standings
 
 ANCHOR = 4
 FEWEST_IN_GALLERY, FEWEST_PROBED = 10, 5
-SHAPE_SD, SLOPE_SD, BEND_SD = 0.2, 0.2, 2.0  # normal priors around 0: one exponential tail for all probes
+SHAPE_SD, SLOPE_SD, BEND_SD = 0.2, 0.2, 3.0  # normal priors around 0: one exponential tail for all probes
 FADE, MOST_FADE, FADE_FROM = 0.3, 0.06, 2.0  # how a light tail's curvature eases off above a probe's own scores
 UNSEEN_SHAPE = 0.25  # the heavy tail that the cautious depth assumes above every score seen
 CAUTION = 0.2  # the cautious depth's weight in the forecast
+POOLED_SLACK = 0.5  # in standard errors: how much shallower than its pooled depth a mate may be placed
 OUTLYING_GAP = 6.0  # in expected gaps; one exponential gap in 400 is larger
 OUTLYING_ROW = 20.0  # in ordinary ranges of a probe's highest scores
 DEEPEST = 100.0
@@ -36,6 +37,7 @@ class Unfit(Exception):
 class Depths:
     likely: Array  # one for each mated probe
     cautious: Array  # if the tail curves no further than was seen, and the look-alikes seen are typical
+    hopeful: Array  # if the pooled depth is right, and a standard error too shallow
     shape: float  # the tail's generalized Pareto shape, on the scale of the scores
     gaps: float  # what the fitted gaps are worth as independent ones, when whole subjects are resampled
 
@@ -75,9 +77,14 @@ def select(standings: Standings) -> tuple[Array, int]:
     level = standings.top[usable, gaps]
     extent, offset = standings.top[usable, 0] - level, np.abs(level - np.median(level))
     ordinary = np.median(extent)
-    usable[usable] = (extent <= OUTLYING_ROW * ordinary) & (offset <= OUTLYING_ROW * (ordinary + np.median(offset)))
-    if ordinary == 0 or usable.sum() < 2:
+    if ordinary == 0:
         raise Unfit(TOO_COARSE)
+    # Where rows differ by orders of magnitude, as with exp(-distance²), only a row far beyond that is an outlier.
+    far = max(OUTLYING_ROW, (min(np.quantile(extent, 0.75), 10 * ordinary) / ordinary) ** 6)
+    kept = (extent <= far * ordinary) & (offset <= far * (ordinary + np.median(offset)))
+    if np.count_nonzero(extent[kept]) < 2:
+        raise Unfit(TOO_COARSE)
+    usable[usable] = kept
     return usable, gaps
 
 
@@ -91,25 +98,30 @@ def mate_depths(standings: Standings) -> Depths:
     shape = float(fit.shape + fit.bend * np.median(scale))
 
     # The non-mates above the anchor are placed as the mates are, to see how deep they really go.
-    scores = np.maximum(np.column_stack([mate, top[:, : ANCHOR - 1]]), 0)
-    anchor = straighten(np.clip(top[:, ANCHOR - 1, None], 0, 1), fit.bend)
+    scores = np.maximum(np.column_stack([mate, top[:, :ANCHOR]]), 0)
+    fitted, tangent = place(scores, fit, scale, np.clip(-FADE * shape, 0, MOST_FADE), np.log(usable.sum()))
+    cautious = np.minimum(tangent[:, 0], counted_depth(tangent[:, 0], tangent[usable, 1:]))
+    # A harmonic mean, so that a mate beyond the fitted end of the tail is still not safe for ever.
+    likely = fitted[:, 0] * cautious / np.maximum(CAUTION * fitted[:, 0] + (1 - CAUTION) * cautious, 1e-300)
+
+    # A cluster of look-alikes passes for a heavy tail, even where all probes' scores together show that it ends.
+    pooled, error = pooled_depth(straighten(scores, max(fit.bend, 0)), usable)
+    likely = np.clip(pooled - POOLED_SLACK * error, likely, DEEPEST)
+    hopeful = np.clip(pooled + error, likely, DEEPEST)
+    variance = clustered_variance(fit.ratios.mean(axis=1)[None], standings.subject[usable])[0]
+    return Depths(likely, cautious, hopeful, shape, 1 / max(variance, 1 / fit.ratios.size))
+
+
+def place(scores: Array, fit: Fit, scale: Array, fade: float, edge: float) -> tuple[Array, Array]:
+    """The fitted depth of each score above the last column, and the same with no more curvature past depth `edge`."""
+    scores, anchor = scores[:, :-1], straighten(np.minimum(scores[:, -1:], 1), fit.bend)
     depth = np.minimum(straighten(np.maximum(straighten(scores, fit.bend) - anchor, 0) / scale, fit.shape), DEEPEST)
     # A normal tail looks bounded in any window, but less so the deeper the window lies.
-    fade = np.clip(-FADE * shape, 0, MOST_FADE)
     depth = np.minimum(depth, FADE_FROM) + straighten(np.maximum(depth - FADE_FROM, 0), fade)
-
-    # About three scores of all lie deeper than `edge`. From there the tangent assumes no more curvature.
-    edge = np.log(usable.sum())
     straight_edge = anchor + scale * edge * exprel(fit.shape * edge)
     edge_score = straight_edge * exprel(fit.bend * straight_edge)
     edge_scale = scale * np.exp(np.clip(fit.shape * edge + fit.bend * straight_edge, -DEEPEST, DEEPEST))
-    tangent = np.minimum(depth, edge + np.maximum(scores - edge_score, 0) / edge_scale)
-    cautious = np.minimum(tangent[:, 0], counted_depth(tangent[:, 0], tangent[usable, 1:]))
-
-    # A harmonic mean, so that a mate beyond the fitted end of the tail is still not safe for ever.
-    likely = depth[:, 0] * cautious / np.maximum(CAUTION * depth[:, 0] + (1 - CAUTION) * cautious, 1e-300)
-    variance = clustered_variance(fit.ratios.mean(axis=1)[None], standings.subject[usable])[0]
-    return Depths(likely, cautious, shape, 1 / max(variance, 1 / fit.ratios.size))
+    return depth, np.minimum(depth, edge + np.maximum(scores - edge_score, 0) / edge_scale)
 
 
 def counted_depth(mates: Array, non_mates: Array) -> Array:
@@ -118,6 +130,25 @@ def counted_depth(mates: Array, non_mates: Array) -> Array:
     share = np.interp(mates, seen, np.arange(len(seen), 0, -1) - 0.5) / len(seen)
     scale = max(seen[-4:].mean() - seen[-5], 1)  # above 1 where look-alikes stand out from the model
     return straighten(np.maximum(mates - seen[-1], 0) / scale, UNSEEN_SHAPE) - np.log(share)
+
+
+def pooled_depth(scores: Array, usable: Array) -> tuple[Array, Array]:
+    """Each mate's depth and its standard error, if a score is as hard to pass for one probe as for any other.
+
+    A row holds the mate, the highest non-mates, and last the anchor. This is the Nelson-Aalen cumulative hazard, with
+    each non-mate at risk from its anchor on. Past the highest of all, the hazard is that of about the highest ten.
+    """
+    mate, anchor, rivals = scores[:, 0], scores[:, -1], scores[usable, 1:-1]
+    seen, entries = np.sort(rivals, axis=None), np.sort(anchor[usable])
+    at_risk = np.maximum((ANCHOR - 1) * np.searchsorted(entries, seen) - np.arange(len(seen)), 1)
+    running = np.pad(np.cumsum([1 / at_risk, 1 / at_risk**2], axis=1), ((0, 0), (1, 0)))
+    start, below, level = (np.searchsorted(seen, *each) for each in ((anchor, "right"), (mate,), (mate, "right")))
+    inside, variance = np.maximum((running[:, below] + running[:, level]) / 2 - running[:, start], 0)
+    base = seen[seen < seen[-10:][0]].max(initial=entries[0])
+    count = max(np.count_nonzero(seen > base), 1)
+    exposure = np.maximum(rivals - np.maximum(anchor[usable, None], base), 0).sum()
+    beyond = np.maximum(mate - np.maximum(anchor, seen[-1]), 0) * count / max(exposure, 1e-12)
+    return inside + beyond, np.sqrt(variance + beyond**2 / count)
 
 
 def standardized(standings: Standings, usable: Array, gaps: int) -> tuple[Array, Array]:
@@ -166,9 +197,10 @@ def straighten(values: Array, shape: float) -> Array:
 
 
 def best_fit(top: Array, traits: Array) -> Fit:
-    """The most probable fit, by a search over the bend that halves its step."""
-    centre, best = 0.0, fit_gaps(top, traits, 0.0)
-    for step in 4 / 2 ** np.arange(7):
+    """The most probable fit, by a search over the bend from a coarse grid, halving its step."""
+    starts = ((log_bend, fit_gaps(top, traits, log_bend)) for log_bend in (-4.0, 0.0, 4.0, 8.0, 12.0))
+    centre, best = max(starts, key=lambda start: start[1].log_posterior)
+    for step in 2 / 2 ** np.arange(6):
         for log_bend in (centre - step, centre + step):
             fit = fit_gaps(top, traits, log_bend)
             if fit.log_posterior > best.log_posterior:

@@ -124,10 +124,12 @@ def bounds(
     gaps = depths.gaps * more_probes * window(probed, gallery) / window(standings.subjects, standings.size)
     factor = np.exp(np.minimum(critical_value(level) * depth_error(growth / rank, depths.shape, gaps), 200))
     rise, fall = curve(gallery * (1 + growth / factor)) - value, value - curve(gallery * (1 + growth * factor))
-    # The cautious depths part from the likely ones where the pooled scores end, which more probes push further out.
+    # The other depths part from the likely ones where all probes' scores end, which more probes push further out.
     alike = standings.size * (1 + growth / more_probes)
     likely = value if (probed, gallery) == (standings.subjects, standings.size) else curve(alike)
-    fall += (likely - curve(alike, depths.cautious)) * critical_value(level) / critical_value(0.95)
+    weight = critical_value(level) / critical_value(0.95)
+    fall += weight * (likely - curve(alike, depths.cautious))
+    rise += weight * (curve(alike, depths.hopeful) - likely)
 
     trials, freedom = independent_probes(expected, standings) * more_probes, max(probed - 1, 1)
     luck, lowered = (wilson(share, trials, level, freedom) for share in (value, np.clip(value - fall, 0, 1)))
