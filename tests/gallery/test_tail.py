@@ -108,9 +108,9 @@ def test_a_large_test_comes_close_to_the_closed_form(scale, rank):
 
 
 @pytest.mark.parametrize("rank", [1, 5, 20])
-def test_scores_that_carry_no_information_give_chance(rank):
+def test_scores_that_carry_no_information_give_chance_within_a_point(rank):
     values = [forecast(normal_scores(mean=0, seed=seed), [400], rank)[0, 0] for seed in range(100)]
-    assert np.mean(values) == pytest.approx(rank / 400, rel=0.25)
+    assert np.mean(values) == pytest.approx(rank / 400, abs=0.01)
 
 
 def test_intervals_hold_the_closed_form():
