@@ -90,7 +90,7 @@ def main(folder: Path) -> None:
         Image.fromarray(pixels).save(path, quality=70)
         targets += [{"image": name, "x": round(x, 1), "y": round(y, 1)} for x, y in positions]
         for facing in (template(), template()[::-1]):  # the chevrons at a runway's two ends point opposite ways
-            found = froc.detect(Image.open(path), facing, threshold=LOWEST_SCORE, spacing=8)
+            found = froc.detect(np.asarray(Image.open(path)), facing, threshold=LOWEST_SCORE, spacing=8)
             marks.append(pl.DataFrame(found).select(pl.lit(name).alias("image"), "x", "y", pl.col("score").round(5)))
     pl.concat(marks).write_csv(folder / "correlation.csv")
     pl.DataFrame(targets).write_csv(folder / "targets.csv")

@@ -10,7 +10,7 @@ import numpy as np
 from recogstat.gallery.simulate import embeddings
 
 SUBJECTS = 1005
-SEEDS = {"simulated-faces-1": 1, "simulated-faces-2": 9}
+SEEDS = {"simulated-faces-1": 112, "simulated-faces-2": 215}
 
 
 def main(folder: Path) -> None:

@@ -43,13 +43,14 @@ def stem(path: Path) -> str:
 @contextmanager
 def reading(path: Path, kind: str, *faults: type[BaseException]) -> Iterator[None]:
     """Turn a missing file, and a library's complaint about a damaged one, into one message."""
+    damage: tuple[type[BaseException], ...] = (OSError, EOFError, zlib.error, *faults)
     try:
         yield
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {(error.strerror or 'no such file').lower()}. Check the path.") from None
-    except (OSError, EOFError, zlib.error, *faults) as error:
+    except damage as error:
         cause = str(error).partition("\n")[0][:160]
         raise InputError(f"{path}: not a whole {kind} file ({cause}). Copy or save it again.") from None
 

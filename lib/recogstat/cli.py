@@ -1,6 +1,7 @@
 """The `recogstat` command: flags to parameters. Nothing slow is imported until the flags are accepted."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -120,6 +121,8 @@ def run(words: list[str]) -> int:
 def main(words: list[str] | None = None) -> int:
     """Exit status: 0 done, 2 bad input or flags, 1 anything else."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console has km² or a minus sign
     try:
         return run(sys.argv[1:] if words is None else words)
     except KeyboardInterrupt:

@@ -13,11 +13,12 @@ from matplotlib.ticker import NullLocator
 
 from recogstat.words import number
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and markers differ too, for print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
+DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (5, 1, 1, 1)), (0, (2, 1)))
 MARKERS = "osD^vPXh"
 INK, GREY = "#1b2530", "#7a8591"
 SETTINGS: dict[str, Any] = {
@@ -70,18 +71,30 @@ def percent_axis(ax: Axes, low: float | None = None, high: float | None = None) 
     ticks = ax.get_yticks()
     bottom, top = ax.get_ylim()
     ticks = ticks[(ticks >= max(bottom, 0) - 1e-9) & (ticks <= min(top, 1) + 1e-9)]
-    ax.set_yticks(ticks, [f"{round(100 * tick, 6):g}%" for tick in ticks])
+    ax.set_yticks(ticks, [percent(tick) for tick in ticks])
 
 
 def log_axis(ax: Axes, which: str, low: float, high: float, label: Callable[[float], str] | None = None) -> None:
     ax.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
     decades = np.log10(high / low)
-    digits = (1,) if decades > 2.7 else (1, 2, 5) if decades > 0.8 else (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
+    digits = (
+        (1,)
+        if decades > 4
+        else (1, 3)
+        if decades > 2.5
+        else (1, 2, 5)
+        if decades > 0.8
+        else (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
+    )
     powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1, 1 + int(decades // 8))
     ticks = [tick for power in powers for digit in digits if low <= (tick := digit * 10.0**power) <= high * 1.0001]
     axis = ax.xaxis if which == "x" else ax.yaxis
     axis.set_minor_locator(NullLocator())
     axis.set_ticks(ticks, [(label or compact)(tick) for tick in ticks])
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share, 8):zg}%"
 
 
 def compact(value: float) -> str:

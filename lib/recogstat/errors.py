@@ -26,7 +26,7 @@ def check_limit(what: str, count: float, place: str, remedy: str) -> None:
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the valid name closest to `word`."""
     names = list(known)
-    close = get_close_matches(word, names, n=1, cutoff=0.5)
+    close = get_close_matches(word.lower(), names, n=1, cutoff=0.5)
     return f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
 
 

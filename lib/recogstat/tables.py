@@ -199,6 +199,10 @@ def read_table(source: Any, spellings: Spellings, renames: Renames = None, *, ro
         if word in chosen or (word in known and known[word] not in renamed):
             candidates.setdefault(chosen.get(word) or known[word], []).append(heading)
     frame, place = without_blank_rows(frame, grid)
+    if is_file and not words and frame.is_empty():
+        raise InputError(f"{source}: the file is empty. A table needs at least its header row.")
+    while is_file and not words and frame[:, -1].null_count() == frame.height:  # trailing separators
+        frame = frame[:, :-1]
     table = Table(str(source) if is_file else role, frame, candidates, place, bool(words), grid.separator, renamed)
     first = (
         next((cell.strip() for cell in frame.row(-1) if isinstance(cell, str)), "") if is_file and len(table) else ""

@@ -1,6 +1,7 @@
 """Numbers as words, and users' text kept as text."""
 
 import html
+import math
 import re
 from collections.abc import Iterable
 
@@ -22,12 +23,21 @@ def about(value: float) -> str:
     return number(float(f"{value:.2g}"))
 
 
+def exact(value: float) -> str:
+    """Every digit, for a threshold: rounded up, it would drop the very score that it names."""
+    return repr(float(value)).removesuffix(".0").replace("-", "−") if math.isfinite(value) else "–"
+
+
 def points(share: float, signed: bool = False) -> str:
     return f"{100 * share:{'+z' if signed else 'z'}.1f}".replace("-", "−")
 
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def listed(words: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """Where a detector fails: by subgroup, by image, and mark by mark."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -28,6 +29,7 @@ def subgroups(matches: Matches, by: str) -> dict[str, Matches]:
     if not found:
         headings = dict.fromkeys(each.name for labels in homes.values() for each in labels.values())
         raise InputError(f"--by {by}: neither the targets nor the images have that column. {nearest(by, headings)}")
+    found = [name for name in found if homes[name][key].n_unique() > 1] or found[:1]
     if len(found) > 1 and key != "image":
         raise InputError(f"--by {by}: both targets and images have that column. Write targets.{by} or images.{by}.")
     column = homes[found[-1]][key]
@@ -57,7 +59,7 @@ def groups_of(column: pl.Series, cut: bool) -> tuple[list[str], Array]:
         edges = np.unique([float(f"{numbers.quantile(share):.3g}") for share in (1 / 3, 2 / 3)])
         bands = [
             f"under {edges[0]:g}",
-            *(f"{a:g} to under {b:g}" for a, b in zip(edges, edges[1:])),
+            *(f"{a:g} to under {b:g}" for a, b in pairwise(edges)),
             f"{edges[-1]:g} or more",
         ]
         text = pl.Series(np.array(bands)[np.searchsorted(edges, numbers.to_numpy(), "right")]).set(text.is_null(), None)

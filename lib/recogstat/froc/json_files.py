@@ -71,7 +71,7 @@ def coco_boxes(document: Document | list[Annotation], path: Path) -> Table:
     if any(box.category_id is not None for box in boxes):
         columns["class"] = cells([box.category_id for box in boxes])
     extras = properties(records)
-    flags = [name for name in ("iscrowd", "ignore") if name in extras]
+    flags: list[str] = [name for name in ("iscrowd", "ignore") if name in extras]
     if isinstance(document, Document) and "class" in columns:
         names = {str(each.get("id")): str(each.get("name")) for each in document.categories}
         extras["category"] = extras["class"] = columns["class"].cast(pl.String).replace(names)

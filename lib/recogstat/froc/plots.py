@@ -11,7 +11,7 @@ from matplotlib.patheffects import withStroke
 from recogstat import drawing
 from recogstat.drawing import COLOURS, GREY, INK, styled
 from recogstat.errors import InputError
-from recogstat.estimate import Array
+from recogstat.estimate import Array, Estimate
 from recogstat.froc import posterior
 from recogstat.froc.curve import curve
 from recogstat.froc.json_files import BOX
@@ -29,25 +29,32 @@ def rate_label(matches: Matches) -> str:
 
 
 @styled
-def curves(summaries: Sequence[Summary], rates: Sequence[float], ax: Axes | None = None) -> Axes:
-    """Each curve with its pointwise band, and dots at `rates`. Past a curve's end the line is thin and dotted."""
-    ax = drawing.axes(ax, rate_label(summaries[0].matches), HEIGHT)
+def curves(summaries: Sequence[Summary], rates: Sequence[float], misses: bool = False, ax: Axes | None = None) -> Axes:
+    """Each curve with its pointwise band, and markers at `rates`. With `misses`, the miss rate on a log scale."""
+    ax = drawing.axes(ax, rate_label(summaries[0].matches), "Miss rate" if misses else HEIGHT)
     ends = [curve(each.matches).rate[-1] for each in summaries]
-    low, high = min(rates) / 4, max(max(rates) * 1.5, min(max(ends), max(rates) * 16))
-    top = 0.0
+    low, high = min(rates) / 3, min(max(*ends, *rates), max(rates) * 16)
+    bottom, top = 1.0, 0.0
     for index, (summary, end) in enumerate(zip(summaries, ends)):
         grid = np.unique(np.append(np.geomspace(low, high, 240), [*rates, np.clip(end, low, high)]))
-        band, look, seen = summary.detection_probability(grid), drawing.look(index), grid <= end
+        band, look = summary.detection_probability(grid), drawing.look(index)
+        if misses:
+            band = Estimate(1 - band.value, 1 - band.high, 1 - band.low)
         if len(summaries) <= 4:
             ax.fill_between(grid, band.low, band.high, color=look["color"], alpha=0.16, linewidth=0)
         label = drawing.shorten(summary.matches.name) if len(summaries) > 1 else None
-        ax.plot(grid[seen], band.value[seen], label=label, **look)
+        ax.plot(grid[grid <= end], band.value[grid <= end], label=label, **look)
         ax.plot(grid[grid >= end], band.value[grid >= end], ":", color=look["color"], linewidth=1)
         ax.plot(rates, band.value[np.searchsorted(grid, rates)], drawing.MARKERS[index % 8], color=look["color"])
-        top, middle = max(top, band.high.max()), band.value[-len(grid) // 4]
-    drawing.log_axis(ax, "x", low, high)
-    drawing.percent_axis(ax, 0, min(1.02, 1.15 * top))
-    drawing.legend(ax, "lower right" if middle > 0.55 * top else "upper left")
+        bottom, top, late = min(bottom, band.low.min()), max(top, band.high.max()), band.value[-len(grid) // 4]
+    if min(ends) < high:
+        ax.plot([], [], ":", color=INK, linewidth=1, label="Past the curve's end")
+    drawing.log_axis(ax, "x", low, high * 1.1)
+    if misses:
+        drawing.log_axis(ax, "y", max(bottom, top / 1000) / 1.3, top * 1.2, drawing.percent)
+    else:
+        drawing.percent_axis(ax, 0, min(1.02, 1.15 * top))
+    drawing.legend(ax, "lower left" if misses else "lower right" if late > 0.55 * top else "upper left")
     return ax
 
 
@@ -116,7 +123,7 @@ def log_fit(matches: Matches, law: PowerLaw, ax: Axes | None = None) -> Axes:
     ax.plot(x, law(x), label="Power law", **drawing.look(1))
     drawing.log_axis(ax, "x", (x / across).min() / 1.1, (x * across).max() * 1.2)
     heights = np.concatenate([y / up, y * up, law(x)])
-    drawing.log_axis(ax, "y", heights.min() / 1.1, heights.max() * 1.1, lambda share: f"{100 * share:.3g}%")
+    drawing.log_axis(ax, "y", heights.min() / 1.1, heights.max() * 1.1, drawing.percent)
     drawing.legend(ax, "lower right")
     return ax
 

@@ -83,7 +83,7 @@ class Resamples:
         self.weights = shared.standard_exponential((count, self.units.count))
         self.targets = np.bincount(self.units.of(matches.targets), minlength=self.units.count)
         self.alarms_by_unit = self.units.kind != "posteriors"
-        self.targets_by_unit = self.alarms_by_unit and np.count_nonzero(self.targets) >= FEWEST_WITH_TARGETS
+        self.targets_by_unit = self.alarms_by_unit and int(np.count_nonzero(self.targets)) >= FEWEST_WITH_TARGETS
 
     @cached_property
     def freedom(self) -> float:

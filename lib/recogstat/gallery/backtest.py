@@ -90,9 +90,8 @@ def paper_experiment(scores: Scores, *, seed: int = 0) -> Experiment:
     estimates = {
         method: forecast(first[0], sizes, method=method).value for method in ("counting", "interpolated", "tail")
     }
-    return Experiment(
-        first[0], sizes, *(np.array([rank_one(each) for each in draw]) for draw in (first, second)), estimates
-    )
+    actual, again = (np.array([rank_one(each) for each in draw]) for draw in (first, second))
+    return Experiment(first[0], sizes, actual, again, estimates)
 
 
 def rank_one(scores: Scores) -> float:

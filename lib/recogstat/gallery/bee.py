@@ -58,7 +58,8 @@ def read_bee(
         probes, templates = read_list(probe_list), read_list(gallery_list)
         if (len(probes.subjects), len(templates.subjects)) != values.shape:
             raise InputError(
-                f"{path}, line 4: the matrix is {len(values):,} × {values.shape[1]:,}, but {probe_list} and {gallery_list} "
+                f"{path}, line 4: the matrix is {len(values):,} × {values.shape[1]:,}, but {probe_list} and "
+                f"{gallery_list} "
                 f"list {len(probes.subjects):,} and {len(templates.subjects):,}. Give the lists that it was made from."
             )
     elif marks is not None:

@@ -29,7 +29,7 @@ def compare(
 ) -> Comparison | None:
     """Subjects are paired by id. None if fewer than two have probes in both."""
     shared = np.intersect1d(first.who.subjects, second.who.subjects)
-    probed = np.intersect1d(*(each.who.subjects[each.who.probed] for each in (first, second)))
+    probed = np.intersect1d(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
     if len(probed) < 2:
         return None
     pair = [first, second]

@@ -96,8 +96,8 @@ def identify(
         # Names that repeat across subjects, or that are the subjects' ids, number the samples without naming them.
         if len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
             same = positions(as_ids(probe_samples, rows, "probe_samples", place), samples)
-            itself = np.where((same >= 0) & (owner[same] == mate), same, -1)
-    if (itself < 0).all() and np.array_equal(mate, owner):
+            itself, same_samples = np.where((same >= 0) & (owner[same] == mate), same, -1), False
+    if np.array_equal(mate, owner):
         if same_samples is None:
             same_samples = scored_against_itself(source, one_sample_each=len(subjects) == columns)
         itself = np.arange(rows) if same_samples else itself
@@ -105,7 +105,7 @@ def identify(
     if (mate < 0).all():
         raise InputError(
             f"{place}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
-            "sample of each subject, or, if the samples do differ, give probes and templates different names."
+            "sample of each subject, or, if the samples do differ, name them in probe_samples and gallery_samples."
         )
     return Identities(subjects, probes, owner, mate, itself)
 
@@ -118,7 +118,7 @@ def scored_against_itself(source: Source, one_sample_each: bool) -> bool:
     if len(others) < 2 or not np.allclose(corner, corner.T, rtol=0, atol=1e-5 * np.ptp(others), equal_nan=True):
         return False
     # A small matrix typed as an example is often symmetric too, and means that its mates are on the diagonal.
-    return not one_sample_each or (len(others) > 2 * len(first) and np.allclose(corner.diagonal(), corner.max()))
+    return not one_sample_each or len(others) > 2 * len(first)
 
 
 def as_ids(values: ArrayLike | None, count: int, what: str, place: str) -> Array:

@@ -150,9 +150,7 @@ def open_set_curves(searches: Mapping[str, OpenSet], ax: Axes | None = None) -> 
             label=label,
             **drawing.look(index),
         )
-    drawing.log_axis(
-        ax, "x", 0.9 / max(len(each.impostors) for each in searches.values()), 1, lambda share: f"{100 * share:g}%"
-    )
+    drawing.log_axis(ax, "x", 0.9 / max(len(each.impostors) for each in searches.values()), 1, drawing.percent)
     drawing.percent_axis(ax, -0.005, min(1.02, max(0.05, ax.get_ylim()[1] * 1.1)))
     drawing.legend(ax, "upper right")
     return ax
@@ -191,15 +189,15 @@ def distributions(scores: Scores, sample: Scores, ax: Axes | None = None) -> Axe
 
 @styled
 def counting_step(scores: Scores, ax: Axes | None = None) -> Axes:
-    """The paper's Figure 1, for the probe whose mate stands nearest the tenth non-mate."""
+    """The paper's Figure 1, over the 25 highest non-mates of the probe whose mate stands nearest the tenth non-mate."""
     standings, sign = scores.standings, -1 if scores.distance else 1
     ax = drawing.axes(ax, score_label(scores), "Non-mates that it beats", 3.1)
     probe = np.lexsort((standings.mate, np.abs(standings.ahead - 9), ~np.isfinite(standings.mate)))[0]
-    row = standings.top[probe, ::-1]
+    row = standings.top[probe, :25][::-1]
     finite = row[np.isfinite(row)]
     above = 1 - np.arange(len(finite))[::-1] / (scores.size - 1)
     ax.step(sign * finite, above, where="post", color=COLOURS[0], label="Counted")
-    ax.plot(sign * finite, above, label="Interpolated", linewidth=1, **drawing.look(1))
+    ax.plot(sign * finite, above, label="Interpolated", linewidth=1.3, **drawing.look(1))
     ax.axvline(sign * standings.mate[probe], color=GREY, linestyle=":", label="The mate's score")
     drawing.percent_axis(ax, None, 1.02)
     drawing.legend(ax, "upper right" if scores.distance else "upper left")

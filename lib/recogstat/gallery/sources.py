@@ -51,7 +51,9 @@ class Embeddings:
         self.metric = metric
         self.shape = len(probes), len(templates)
         self.block_rows = int(np.clip(2**27 // len(templates), 1, 512))
-        kind = np.result_type(probes.dtype, templates.dtype, np.float32)
+        # Double precision gives the same figures on every machine. Only a large set needs the speed of single.
+        small = len(probes) * len(templates) <= 10**8 and templates.size <= 10**7
+        kind = np.result_type(probes.dtype, templates.dtype, np.float64 if small else np.float32)
         self.probes, self.templates = np.array(probes, kind), np.array(templates, kind)
         if metric == "euclidean":
             # Centring keeps |p|² + |t|² - 2p·t from cancelling; a whole-number centre keeps exact ties exact.

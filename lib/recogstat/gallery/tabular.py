@@ -34,14 +34,21 @@ def read_tabular(source: Any, distance: bool, renames: Renames) -> Scores:
         raise InputError(f"{table.name}: there are no scores. Give one row for each probe and gallery subject.")
     if table.headed:
         return from_pairs(table, distance)
-    width, first = table.frame.width, table.frame.row(0)
-    if table.separator in (" ", "\t") and width in BOB and first[0] and is_number(first[-1]):
-        is_matrix = len(table) <= width and all(map(is_number, table.frame.row(-1)))
-        if not is_matrix and (len(table) > width or not is_number(table.frame[-1, -2])):
-            table.candidates = {plain: [heading] for plain, heading in zip(BOB[width], table.frame.columns)}
-            table.refuse(table.frame[:, -1].is_null(), lambda _: f"fewer than {width} columns. Complete the line.")
-            return from_pairs(table, distance)
-    return from_grid(table, distance)
+    if not is_bob(table):
+        return from_grid(table, distance)
+    table.candidates = {plain: [heading] for plain, heading in zip(BOB[table.frame.width], table.frame.columns)}
+    table.refuse(table.frame[:, -1].is_null(), lambda _: f"fewer than {table.frame.width} columns. Complete the line.")
+    return from_pairs(table, distance)
+
+
+def is_bob(table: Table) -> bool:
+    """Unlike a matrix of that width, bob's first cell comes again below it, or all lines are of one probe."""
+    cells, first = table.frame, table.frame.row(0)
+    if table.separator not in (" ", "\t") or cells.width not in BOB or not (first[0] and is_number(first[-1])):
+        return False
+    if len(cells) <= cells.width and all(map(is_number, cells.row(-1))):
+        return False
+    return bool((cells[1:, 0] == first[0]).any()) or cells[:, -2].n_unique() == 1
 
 
 def is_number(cell: str | None) -> bool:
@@ -73,8 +80,10 @@ def from_pairs(table: Table, distance: bool) -> Scores:
         absent = np.setdiff1d(np.arange(len(gallery_ids)), [*column[row == probe], itself[probe]])[0]
         table.fail(
             (row == probe).argmax(),
-            f"this probe, of subject {str(probe_ids[probe])!r}, has no score against {str(gallery_ids[absent])!r}. A missing "
-            "pair would count as a win. Score every pair, or write -inf (inf for a distance) where it should rank last.",
+            f"this probe, of subject {str(probe_ids[probe])!r}, has no score against {str(gallery_ids[absent])!r}. "
+            "A missing "
+            "pair would count as a win. Score every pair, or write -inf (inf for a distance) where it should rank "
+            "last.",
         )
     matrix = np.full((len(probe_ids), len(gallery_ids)), np.nan)
     matrix[row, column] = values
@@ -115,8 +124,6 @@ def repeats(pair: Array) -> Array | None:
 
 
 def from_grid(table: Table, distance: bool) -> Scores:
-    while table.frame.width > 1 and table.frame[:, -1].null_count() == len(table):
-        table.frame = table.frame[:, :-1]
     across = as_text(pl.Series(table.frame.row(0), dtype=pl.String)).fill_null("").to_list()
     down = as_text(table.frame[1:, 0]).fill_null("").to_list()
     if across[0] and not across[-1]:  # R leaves the corner out
@@ -126,8 +133,16 @@ def from_grid(table: Table, distance: bool) -> Scores:
         return Scores.from_matrix(grid_numbers(table), distance=distance, place=table.name)
     if across[0] and not set(across[1:]) & set(down):
         table.column("probe_subject")  # no matrix either, so say which column is missing
+    if min(table.frame.shape) < 2:
+        raise InputError(f"{table.name}: there are ids but no scores. Give a row of scores for each probe.")
     body = replace(table, frame=table.frame[1:, 1:], place=lambda row: table.place(row + 1))
     body.refuse(np.array(down) == "", lambda _: "the probe's id is empty. Fill it in.")
+    body.refuse(
+        body.frame.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy() & ~np.isin(down, across),
+        lambda row: (
+            f"{down[row][:80]!r} has no mate and no scores. Delete the line, or fill it with NaN if it is a probe."
+        ),
+    )
     if "" in across[1:]:
         table.fail(0, f"column {across.index('', 1) + 1} has no id. Fill it in.")
     body.refuse(
@@ -140,8 +155,6 @@ def from_grid(table: Table, distance: bool) -> Scores:
 
 def grid_numbers(table: Table) -> Array:
     """All cells at once, as one long column."""
-    if not table.frame.width or not len(table):
-        raise InputError(f"{table.name}: there are ids but no scores. Give a row of scores for each probe.")
     cells = pl.concat([column.alias("score") for column in table.frame], rechunk=True).to_frame()
     stacked = replace(
         table, frame=cells, candidates={"score": ["score"]}, place=lambda at: table.place(at % len(table))

@@ -89,7 +89,9 @@ def batch(path: Path, out: Path, workers: int | None, scheduler: str | None) -> 
                 try:
                     outcomes[name], fresh = future.result()
                     say(
-                        f"{name}: {'done' if fresh else 'unchanged'}{', simulated data' * outcomes[name]['simulated']}. {outcomes[name]['answer'][0]}"
+                        f"{name}: "
+                        f"{'done' if fresh else 'unchanged'}{', simulated data' * outcomes[name]['simulated']}. "
+                        f"{outcomes[name]['answer'][0]}"
                     )
                 except Exception as error:
                     bad_input = isinstance(error, InputError)

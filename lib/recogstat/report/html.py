@@ -14,10 +14,16 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 class Renderer(mistune.HTMLRenderer):
     def inline_math(self, text: str) -> str:
-        return convert(text)
+        return mathml(text, "inline")
 
     def block_math(self, text: str) -> str:
-        return f'<div class="scroll" tabindex="0">{convert(text, display="block")}</div>'
+        return f'<div class="scroll" tabindex="0">{mathml(text, "block")}</div>'
+
+
+def mathml(latex: str, display: str) -> str:
+    """With TeX's spacing, which browsers do not give to a logarithm or a slash."""
+    markup = convert(latex, display=display).replace("<mi>log</mi>", '<mo lspace=".1em" rspace=".17em">log</mo>')
+    return markup.replace("<mo>&#x0002F;</mo>", '<mo lspace="0" rspace="0">/</mo>')
 
 
 def render(notebook: Any) -> str:

@@ -1,4 +1,4 @@
-"""A Jupyter kernel on this interpreter, untouched by the user's own kernels and settings, that never outlives its run."""
+"""A Jupyter kernel on this interpreter, free of the user's own kernels and settings, that ends with its run."""
 
 import os
 import subprocess

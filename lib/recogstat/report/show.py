@@ -96,7 +96,8 @@ def table(
     )
     markup(
         f'<figure class="table" id="table-{name}"><figcaption>{escape(labelled(caption))}</figcaption>'
-        f'<div class="scroll" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></figure>'
+        '<div class="scroll" '
+        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></figure>'
     )
 
 
@@ -116,7 +117,8 @@ def flattened(rows: Sequence[Row]) -> pl.DataFrame:
 
 def cell(value: Any, spec: Format | None) -> str:
     if isinstance(value, str):
-        return escape(value)
+        # A long id or dotted name may break after its punctuation.
+        return "<wbr>".join(map(escape, re.split(r"(?<=\w[._/])(?=\w{4})", value) if len(value) > 20 else [value]))
     if isinstance(value, Estimate):
         shown, low, high = (cell(each, spec or "z.1%") for each in (value.value, value.low, value.high))
         interval = f'<span class="interval">({low.removesuffix("%")} to {high})</span>'
@@ -141,10 +143,10 @@ def export(frame: pl.DataFrame, name: str) -> None:
         save(f"tables/{name}.csv", frame.rename(words.spreadsheet_safe).write_csv())
 
 
-def figure(drawn: Any, name: str, caption: str, alt: str) -> None:
+def figure(drawn: Any, name: str, caption: str, alt: str, simulated: bool = False) -> None:
     """Show a figure, or the figure of some axes. `alt` carries its key numbers, which is what nbval checks."""
     drawing: Figure = drawn.figure
-    if _page.simulated:
+    if simulated or _page.simulated:
         drawing.text(0.995, 0.995, "simulated data", ha="right", va="top", fontsize=8, color="#666666")
     buffer, alt = io.BytesIO(), labelled(alt)
     with style(), warnings.catch_warnings():
@@ -191,6 +193,7 @@ def provenance(files: list[tuple[str, str]], settings: Row, versions: Row, comma
         + f"<h3>Parameters</h3><p>{escape(pairs)}</p>"
         f"<h3>Versions</h3><p>{escape(', '.join(f'{name} {version}' for name, version in versions.items()))}</p>"
         "<h3>To rerun</h3><p>In this report's folder, <code>recogstat verify .</code> checks every input and number. "
-        "This command makes the report again. Paths are relative to the folder; a bare name is a file kept elsewhere.</p>"
+        "This command makes the report again. Paths are relative to the folder; "
+        "a bare name is a file kept elsewhere.</p>"
         f"<pre><code>{html.escape(words.printable(command))}</code></pre></section>"
     )

@@ -97,12 +97,12 @@ def compare_folders(report: Path, again: Path, study: str, verdict: Verdict) -> 
         verdict.differences += differences(old.get(key), new.get(key), key, verdict, same_code)
     for table in sorted((again / "tables").glob("*.csv")):
         if (report / "tables" / table.name).exists():
-            pair = (columns(each / "tables" / table.name) for each in (report, again))
-            verdict.differences += differences(*pair, f"tables/{table.name}", verdict, same_code)
+            before, after = (columns(each / "tables" / table.name) for each in (report, again))
+            verdict.differences += differences(before, after, f"tables/{table.name}", verdict, same_code)
     if same_code and (report / "report.html").exists():
-        for before, after in zip_longest(visible(report), visible(again), fillvalue=""):
-            if before != after:
-                verdict.differences.append(f"report.html: it says {before[:200]!r}, and the rerun says {after[:200]!r}")
+        for said, says in zip_longest(visible(report), visible(again), fillvalue=""):
+            if said != says:
+                verdict.differences.append(f"report.html: it says {said[:200]!r}, and the rerun says {says[:200]!r}")
                 break
     for name in folder.changed_files(report):
         # JupyterLab rewrites a notebook that is only opened, and Git may change line ends.

@@ -1,0 +1,131 @@
+"""The matcher against a brute-force one. Coordinates are whole numbers, so ties and edge cases are common."""
+
+import math
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recogstat import InputError, froc
+
+BOX = ["x_min", "y_min", "x_max", "y_max"]
+image, klass, score, position = st.sampled_from("AB"), st.sampled_from("pq"), st.integers(0, 4), st.integers(-4, 6)
+box = st.tuples(position, position, st.integers(0, 7), st.integers(0, 7)).map(
+    lambda b: (b[0], b[1], b[0] + b[2], b[1] + b[3])
+)
+point = st.tuples(position, position, st.integers(0, 2))
+
+
+def overlap(a, b, of_mark=False):
+    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+    area_a, area_b = ((c[2] - c[0]) * (c[3] - c[1]) for c in (a, b))
+    return shared and shared / (area_a if of_mark else area_a + area_b - shared)
+
+
+def brute_force(marks, targets, cost, ignores):
+    """Hits and false alarms. Rows are (image, class, shape), then a mark's score or whether a target is ignored."""
+    pairs = sorted(
+        (-mark[3], cost(mark, target), mark[2], target[2], target[4:], m, t)
+        for m, mark in enumerate(marks)
+        for t, target in enumerate(targets)
+        if mark[:2] == target[:2] and not target[3] and cost(mark, target) is not None
+    )
+    spent, found = set(), set()
+    for *_, m, t in pairs:
+        if m not in spent and t not in found:
+            spent.add(m)
+            found.add(t)
+    rest = [mark for m, mark in enumerate(marks) if m not in spent]
+    return len(found), sum(not any(t[3] and m[:2] == t[:2] and ignores(m, t) for t in targets) for m in rest)
+
+
+def check(marks, targets, axes, extra, cost, ignores, **options):
+    def frame(rows, more):
+        return pl.DataFrame(
+            [(*row[:2], *row[2], *row[3:]) for row in rows], ["image", "class", *axes, *more], orient="row"
+        )
+
+    try:
+        curves = [
+            froc.curve(
+                froc.match(frame(marks[::step], ["score"]), frame(targets[::step], extra), ["A", "B"], **options)
+            )
+            for step in (1, -1)
+        ]
+    except InputError:
+        assert not {mark[1] for mark in marks} & {target[1] for target in targets}
+        return
+    for curve in curves:
+        for threshold, hits, alarms in zip(curve.threshold, curve.hits, curve.false_alarms):
+            assert (hits, alarms) == brute_force(
+                [mark for mark in marks if mark[3] >= threshold], targets, cost, ignores
+            )
+        assert (curve.hits[-1], curve.false_alarms[-1]) == brute_force(marks, targets, cost, ignores)
+
+
+@given(
+    st.lists(st.tuples(image, klass, point, score), min_size=6, max_size=30),
+    st.lists(st.tuples(image, klass, point, st.sampled_from([0, 0, 0, 1]), st.integers(0, 6)), min_size=4, max_size=15),
+)
+def test_points(marks, targets):
+    def cost(mark, target):
+        squared = sum((a - b) ** 2 for a, b in zip(mark[2], target[2]))
+        return squared if squared <= target[4] ** 2 else None
+
+    check(marks, targets, ["x", "y", "z"], ["ignore", "radius"], cost, lambda m, t: cost(m, t) is not None)
+
+
+@given(
+    st.lists(st.tuples(image, klass, box, score), min_size=6, max_size=30),
+    st.lists(st.tuples(image, klass, box, st.sampled_from([0, 0, 0, 1])), min_size=4, max_size=15),
+    st.sampled_from([0.01, 0.1, 0.25, 0.5, 1]),
+)
+def test_boxes(marks, targets, limit):
+    def cost(mark, target):
+        return -overlap(mark[2], target[2]) if overlap(mark[2], target[2]) >= limit else None
+
+    check(marks, targets, BOX, ["ignore"], cost, lambda m, t: overlap(m[2], t[2], True) >= limit, iou=limit)
+
+
+def test_a_crowded_scene_far_from_the_origin_with_one_huge_target():
+    rng = np.random.default_rng(0)
+    marks, targets = (rng.uniform(0, 300, (count, 2)) + 4e6 for count in (3000, 400))
+    radii, scores = np.append(rng.uniform(0, 6, 399), 150), rng.random(3000)
+    distance = np.linalg.norm(marks[:, None] - targets, axis=2)
+    distance[distance > radii] = np.inf
+    expected = np.full(400, np.nan)
+    for mark in np.argsort(-scores):
+        if np.isfinite(distance[mark]).any():
+            expected[nearest := distance[mark].argmin()] = scores[mark]
+            distance[:, nearest] = np.inf
+    matches = froc.match(
+        {"x": marks[:, 0], "y": marks[:, 1], "score": scores}, {"x": targets[:, 0], "y": targets[:, 1], "radius": radii}
+    )
+    np.testing.assert_array_equal(matches.targets["score"], expected)
+
+
+def test_luna16_rules():
+    targets = {"image": ["A"] * 3, "x": [0, 2, 20], "y": [0] * 3, "diameter": [4, 4, -1]}
+    marks = {"image": ["A"] * 4 + ["Z"], "x": [1, 0, 24.9, 25, 0], "y": [0] * 5, "score": [5, 4, 3, 2, 1]}
+    counts = froc.match(marks, targets, ["A"], preset="luna16").counts
+    wanted = {"hits": 3, "hit_marks": 2, "dropped_duplicates": 1, "false_alarms": 1, "unlisted_detections": 1}
+    assert wanted.items() <= counts.items()
+    crowd = {"x": [99] * 102, "y": [0] * 102, "score": [*range(3, 102), 2, 2, 1]}
+    assert froc.match(crowd, targets, ["A"], preset="luna16").counts["capped"] == 3
+
+
+@pytest.mark.parametrize("latitude", [0, 60])
+def test_radii_are_metres_in_longitude_and_latitude(latitude):
+    """Along a parallel, a degree is 111,320 m at the equator and 55,800 m at 60° (WGS 84). This one spans 180°."""
+    step = 5 / {0: 111_320, 60: 55_800}[latitude]
+    marks = {"lon": [-180 + step], "lat": [latitude], "score": [1]}
+    hits = [froc.match(marks, {"lon": [180 - step], "lat": [latitude]}, radius=r).counts["hits"] for r in (9.99, 10.01)]
+    assert hits == [0, 1]
+
+
+def test_marks_in_other_units_are_refused():
+    spread = np.arange(30.0)
+    with pytest.raises(InputError, match="same coordinates"):
+        froc.match({"x": spread, "y": spread, "score": spread}, {"x": spread + 4e5, "y": spread}, radius=math.pi)

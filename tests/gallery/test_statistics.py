@@ -1,0 +1,165 @@
+from itertools import combinations
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from recogstat import InputError, gallery
+from recogstat.gallery import Scores, binomial
+
+
+@st.composite
+def small_sets(draw):
+    """Whole-number scores with ties, unequal numbers of probes, and distractors."""
+    size = draw(st.integers(3, 6))
+    owners = np.array(draw(st.lists(st.integers(0, size - 1), min_size=1, max_size=7)))
+    matrix = np.array(
+        draw(
+            st.lists(
+                st.lists(st.integers(0, 6), min_size=size, max_size=size), min_size=len(owners), max_size=len(owners)
+            )
+        )
+    )
+    matrix[0, (owners[0] + 1) % size] = -1  # never symmetric
+    return matrix, owners, Scores.from_matrix(matrix, owners, np.arange(size))
+
+
+def eq_2(beaten, size, rank):
+    return sum(
+        comb(size - 1, r - 1) * (1 - beaten) ** (r - 1) * beaten ** (size - r) for r in range(1, min(rank, size) + 1)
+    )
+
+
+@given(small_sets(), st.integers(2, 40), st.integers(1, 4))
+def test_the_papers_models_against_literal_loops(data, size, rank):
+    matrix, owners, scores = data
+    mates = matrix[np.arange(len(owners)), owners]
+    non_mates = {i: np.delete(matrix[owners == i], i, axis=1).ravel() for i in set(owners)}
+    everything = np.concatenate(list(non_mates.values()))
+
+    def joined(k, x):
+        return np.interp(x, np.unique(k), [np.mean(k <= each) for each in np.unique(k)], left=0)
+
+    expected = {
+        "own_mates": [
+            np.mean([eq_2(np.mean(k < y), size, rank) for y in mates[owners == i]]) for i, k in non_mates.items()
+        ],
+        "counting": [eq_2(np.mean(k < x), size, rank) for k in non_mates.values() for x in mates],
+        "interpolated": [eq_2(joined(k, x), size, rank) for k in non_mates.values() for x in mates],
+        "pooled": [eq_2(np.mean(everything < x), size, rank) for x in mates],
+    }
+    for method, terms in expected.items():
+        assert gallery.forecast(scores, [size], method=method, rank=rank).value[0] == pytest.approx(
+            np.mean(terms), abs=1e-7
+        )
+    assert binomial.non_match_only(scores, 4).accuracy([size]) == pytest.approx([np.mean(everything < 4) ** (size - 1)])
+
+
+@given(small_sets(), st.integers(1, 3))
+def test_exact_accuracy_against_every_gallery(data, rank):
+    matrix, owners, scores = data
+    for size in range(2, scores.size + 1):
+        chances = [
+            np.clip((rank - np.sum(drawn > row[i])) / (1 + np.sum(drawn == row[i])), 0, 1)
+            for row, i in zip(matrix, owners)
+            for drawn in map(np.array, combinations(np.delete(row, i), size - 1))
+        ]
+        assert gallery.forecast(scores, [size], rank=rank).value[0] == pytest.approx(np.mean(chances))
+    assert gallery.cmc(scores).value[rank - 1] == pytest.approx(np.mean(chances))
+
+
+def test_eq_7_on_a_larger_set_against_a_loop(simulated_scores):
+    matrix = simulated_scores(700).round(2).astype(np.float32)
+    beaten = [np.searchsorted(np.sort(np.delete(row, i)), matrix.diagonal()) / 699 for i, row in enumerate(matrix)]
+    forecast = gallery.forecast(Scores.from_matrix(matrix), [2, 5000], method="counting")
+    assert forecast.value == pytest.approx([np.mean(beaten), np.mean(np.power(beaten, 4999))])
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+def test_blocks_of_a_wide_gallery_against_a_full_sort(metric):
+    rng = np.random.default_rng(0)
+    templates = rng.normal(size=(14_000, 6)) + 100 * (metric == "euclidean")
+    probes = templates[:600] + 0.2 * rng.normal(size=(600, 6))
+    standings = Scores.from_embeddings(probes, templates, range(600), range(14_000), metric=metric).standings
+    for row in (0, 300, 599):
+        lengths = np.linalg.norm(templates, axis=1) * np.linalg.norm(probes[row])
+        scores = (
+            templates @ probes[row] / lengths
+            if metric == "cosine"
+            else -np.linalg.norm(templates - probes[row], axis=1)
+        )
+        assert standings.ahead[row] == np.sum(scores > scores[row])
+        assert standings.top[row] == pytest.approx(np.sort(np.delete(scores, row))[::-1][:128])
+
+
+def test_the_interval_counts_subjects_not_probes(simulated_scores):
+    matrix = simulated_scores(200)
+    once = gallery.cmc(Scores.from_matrix(matrix))[0]
+    wilson = stats.binomtest(round(200 * once.value), 200).proportion_ci(method="wilson")
+    assert (once.low, once.high) == pytest.approx(tuple(wilson), abs=0.001)
+    repeated = gallery.cmc(
+        Scores.from_matrix(np.repeat(matrix, 5, axis=0), np.repeat(np.arange(200), 5), np.arange(200))
+    )[0]
+    assert (repeated.low, repeated.high) == pytest.approx((once.low, once.high), abs=0.001)
+
+
+@pytest.mark.parametrize("target", [0.9, 0.6, 0.35])
+def test_the_largest_gallery_is_the_last_size_that_meets_the_target(simulated_scores, target):
+    scores = Scores.from_matrix(simulated_scores(100))
+    largest = gallery.largest_gallery(scores, target)
+    assert largest.low <= largest.value <= largest.high
+    for end in ("value", "low", "high") if np.isfinite(largest.high) else ("value", "low"):
+        size = getattr(largest, end)
+        here, next_one = getattr(gallery.forecast(scores, [size, size + 1]), end)
+        assert here >= target > next_one
+
+
+def test_backtest_and_experiment_do_not_depend_on_row_order(simulated_scores):
+    matrix, ids = simulated_scores(240), np.arange(240)
+    rows, columns = (np.random.default_rng(seed).permutation(240) for seed in (1, 2))
+    pair = Scores.from_matrix(matrix, ids, ids), Scores.from_matrix(matrix[np.ix_(rows, columns)], rows, columns)
+    one, other = (gallery.backtest(each, draws=10) for each in pair)
+    assert one.truth == pytest.approx(np.mean(matrix.argmax(axis=1) == ids))
+    for method, trial in one.methods.items():
+        assert trial.errors == pytest.approx(other.methods[method].errors)
+    one, other = map(gallery.paper_experiment, pair)
+    assert one.sizes == [100, 240]
+    assert one.actual == pytest.approx(other.actual)
+
+
+def test_a_paired_difference_against_scipy(simulated_scores):
+    weak, strong = simulated_scores(300, 2.4), simulated_scores(300, 2.8)
+    right = [matrix[:250, :250].argmax(axis=1) == np.arange(250) for matrix in (weak, strong)]
+    expected = stats.ttest_rel(*np.array(right, float)).confidence_interval()
+    pair = gallery.compare(Scores.from_matrix(weak, name="b"), Scores.from_matrix(strong[:250, :250], name="a"))
+    assert (pair.first, pair.second, pair.size) == ("b", "a", 250)
+    assert (pair.accuracy.estimate.low[0], pair.accuracy.estimate.high[0]) == pytest.approx(tuple(expected), abs=0.001)
+    assert gallery.compare(Scores.from_matrix(weak), Scores.from_matrix(np.eye(2), list("xy"), list("xy"))) is None
+
+
+def test_a_plan_needs_about_four_times_the_subjects_for_half_the_margin(simulated_scores):
+    scores = Scores.from_matrix(simulated_scores(200))
+    now = gallery.cmc(scores)[0]
+    assert gallery.plan(scores, 200, (now.high - now.low) / 4).probed == pytest.approx(800, rel=0.12)
+
+
+def test_the_highest_non_mate_pair_is_found(simulated_scores):
+    matrix = simulated_scores(50)
+    matrix[7, 31] = 20
+    assert gallery.highest_non_mates(Scores.from_matrix(matrix))[0] == ("7", "31", 20, matrix[7, 7])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sizes": [10**12]}, "past the limit"),
+        ({"sizes": [1.5]}, "whole numbers"),
+        ({"sizes": [5], "method": "pool"}, "Did you mean pooled"),
+    ],
+)
+def test_bad_arguments(options, message):
+    with pytest.raises(InputError, match=message):
+        gallery.forecast(Scores.from_matrix(np.eye(3)), **options)
