@@ -43,6 +43,6 @@ bench: .venv/bench/.ready
 
 .venv/bench/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/python -m pip install --quiet --constraint constraints.txt --editable . scikit-learn hotcoco nbconvert numba h5py psutil
+	.venv/bench/bin/python -m pip install --quiet --constraint constraints.txt --editable . scikit-learn hotcoco nbconvert numba h5py psutil xlsxwriter
 	.venv/bench/bin/python -m pip install --quiet --no-deps bob.measure
 	touch $@

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -23,6 +24,7 @@ NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "none", "null")
 SUMMARY_ROW = r"(?i)^((grand|sub)[ -]?)?(totals?|sum|mean|average)\b[\s:]*(\(.*\)|[a-z ]*:?)$"
 
 
+@lru_cache(4096)
 def simplify(name: str) -> str:
     """`Area (km²)` and `area_km2` are one name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
@@ -71,20 +73,23 @@ class Table:
             )
         return self.frame[found[0]]
 
-    def ids(self, plain: str) -> tuple[pl.Series, Array]:
-        """The distinct ids as text, sorted, and each row's position among them."""
+    def ids(self, plain: str, among: pl.Series | None = None) -> tuple[pl.Series, Array]:
+        """The distinct ids as text, sorted, and each row's position among them.
+
+        Given other sorted ids to look `among`, the positions are in those, and -1 for an id that is absent.
+        """
         column = self.column(plain)
-        column = column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum, pl.Null) else column
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
             raise InputError(f"{self.name}: the column {column.name!r} holds {column.dtype}. Give ids as text.")
-        distinct = column.unique()
+        distinct, spread = factorized(column)
         text = as_text(distinct)
-        if (text.fill_null("") == "").any():
+        if text.null_count() or "" in text:
             self.refuse(as_text(column).fill_null("") == "", lambda _: f"{column.name} is empty. Fill it in.")
-        ids = text.unique().sort()
-        if not len(ids):
-            return ids, np.zeros(0, np.int64)
-        return ids, column.replace_strict(distinct, ids.search_sorted(text), return_dtype=pl.Int64).to_numpy()
+        ids = text.unique().sort() if among is None else among
+        found = ids.search_sorted(text).to_numpy().astype(np.int64)
+        if among is not None:
+            found[(ids[np.minimum(found, len(ids) - 1)] != text).to_numpy()] = -1
+        return ids, spread(found)
 
     def numbers(self, plain: str, *, gaps: bool = False) -> Array:
         """Floats. With `gaps`, an empty cell is NaN and infinities are allowed."""
@@ -147,6 +152,19 @@ class Table:
         return plain | {simplify(column.name): column for column in self.frame}
 
 
+def factorized(column: pl.Series) -> tuple[pl.Series, Callable[[Array], Array]]:
+    """A column's distinct values, and a function that turns one number for each of those into one for each row."""
+    if column.dtype.is_signed_integer() and len(column) and not column.null_count():
+        values = column.to_numpy()
+        if values.min() >= 0 and (largest := int(values.max())) < 4 * len(values) + 1000:  # a table beats hashing
+            present = np.zeros(largest + 1, bool)
+            present[values] = True
+            return pl.Series(np.flatnonzero(present)), lambda numbers: numbers[present.cumsum() - 1].take(values)
+    column = column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum, pl.Null) else column
+    distinct = column.unique()
+    return distinct, lambda numbers: column.replace_strict(distinct, numbers).to_numpy() if len(numbers) else numbers
+
+
 def not_a_number(what: str, cell: object) -> str:
     shown = "empty" if cell is None or cell == "" else f"{examples([cell])}, which is no finite number"
     return f"{what} is {shown}. Write a number, or delete the row."
@@ -154,6 +172,8 @@ def not_a_number(what: str, cell: object) -> str:
 
 def as_text(column: pl.Series) -> pl.Series:
     """Cells as they would be typed: no spaces around them, one spelling of each accent, and 7 for the float 7.0."""
+    if column.dtype.is_integer():
+        return column.cast(pl.String)
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return column.cast(pl.String).str.strip_chars().str.normalize("NFC")
@@ -222,6 +242,8 @@ def distinct_headings(header: list[str]) -> list[str]:
 
 
 def without_blank_rows(frame: pl.DataFrame, grid: Grid) -> tuple[pl.DataFrame, Callable[[int], str]]:
+    if any(column.dtype != pl.String and not column.null_count() for column in frame):
+        return frame, grid.place
     blank = pl.Series(np.full(frame.height, True))
     for column in reversed(frame.get_columns()):  # the last column is seldom empty, which ends the search at once
         blank &= column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()

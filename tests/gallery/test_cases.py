@@ -126,3 +126,10 @@ def test_a_long_table_must_hold_each_pair_once(rows, message):
     probes, subjects = zip(*rows.split())
     with pytest.raises(InputError, match=message):
         gallery.read({"probe_subject": probes, "gallery_subject": subjects, "score": range(len(probes))})
+
+
+@pytest.mark.parametrize("sentinel", [-1e9, -np.finfo(float).max])
+def test_a_sentinel_score_does_not_pass_for_symmetry(simulated_scores, sentinel):
+    matrix = simulated_scores(40)
+    matrix[0, 1] = matrix[1, 0] = sentinel
+    assert rank_one(Scores.from_matrix(matrix)) == pytest.approx(np.mean(matrix.argmax(axis=1) == np.arange(40)))

@@ -59,10 +59,11 @@ def match(
         classes = add_classes(tables, rows)
         for role, table in tables.items():
             rows[role] |= read_geometry(table, role, rule, convention)
-    left_out = {f"unlisted_{role}": int((rows[role]["image"] < 0).sum()) for role in rows}
+    left_out = {f"unlisted_{role}": int(np.count_nonzero(rows[role]["image"] < 0)) for role in rows}
     if targets is not None:
         rows["targets"] |= {"row": np.arange(len(tables["targets"])), "ignore": is_ignored(tables["targets"])}
-    rows = {role: select(each, each["image"] >= 0) for role, each in rows.items()}
+    if any(left_out.values()):
+        rows = {role: select(each, each["image"] >= 0) for role, each in rows.items()}
     marks, regions, labels = rows["detections"], [rows["ignore"]] if ignore is not None else [], {}
     if targets is not None:
         regions.append(select(rows["targets"], rows["targets"]["ignore"]))
@@ -116,7 +117,9 @@ def decide(
     marks: Columns, targets: Columns, regions: list[Columns], rule: Rule, convention: Convention
 ) -> tuple[Array, Array]:
     """Each mark's outcome, and the score at which each target is found."""
-    outcome = np.where(over_cap(marks, convention.cap), Outcome.CAPPED, Outcome.FALSE_ALARM).astype(np.int8)
+    outcome = np.full(len(marks["score"]), Outcome.FALSE_ALARM, np.int8)
+    if convention.cap:
+        outcome[over_cap(marks, convention.cap)] = Outcome.CAPPED
     near = touching(marks, targets, rule, convention, region=False)
     keys = [-marks["score"][near.mark], near.cost, *(marks[axis][near.mark] for axis in rule.axes)]
     keys += [targets[axis][near.target] for axis in (*rule.axes, "radius") if axis in targets]
@@ -153,18 +156,20 @@ def touching(marks: Columns, others: Columns, rule: Rule, convention: Convention
 
 def first_come(mark: Array, target: Array, marks: int, targets: int) -> Array:
     """Going down the pairs, take each whose mark and target are both still free."""
-    spent, found, chosen = bytearray(marks), bytearray(targets), []
-    for index, (m, t) in enumerate(zip(mark.tolist(), target.tolist())):
+    # Most targets share no mark with another target, and simply take their first pair.
+    tangled, first = np.zeros(targets, bool), np.full(targets, len(mark))
+    tangled[target[np.bincount(mark)[mark] > 1]] = True
+    np.minimum.at(first, target, np.arange(len(mark)))
+    spent, found, chosen, rest = bytearray(marks), bytearray(targets), [], np.flatnonzero(tangled[target])
+    for index, m, t in zip(rest.tolist(), mark[rest].tolist(), target[rest].tolist()):
         if not (found[t] or spent[m]):
             spent[m] = found[t] = True
             chosen.append(index)
-    return np.array(chosen, np.int64)
+    return np.append(first[~tangled & (first < len(mark))], np.array(chosen, np.int64))
 
 
-def over_cap(marks: Columns, cap: int | None) -> Array:
+def over_cap(marks: Columns, cap: int) -> Array:
     """On an image with more than `cap` marks, those that do not score above the first one too many."""
-    if cap is None:
-        return np.zeros(len(marks["score"]), bool)
     frame = pl.DataFrame({"image": marks["image"], "score": marks["score"]})
     return frame.select(pl.col("score").rank("max", descending=True).over("image") > cap).to_series().to_numpy()
 

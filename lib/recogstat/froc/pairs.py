@@ -1,19 +1,22 @@
 """Which marks lie on which targets, found through a grid so that no step looks at all pairs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from recogstat.errors import check_limit
 from recogstat.estimate import Array
 from recogstat.froc.json_files import BOX
-from recogstat.froc.shapes import Columns, centres, in_space
+from recogstat.froc.shapes import DEGREES, Columns, centres, in_space
+from recogstat.parallel import in_threads
 
-CHUNK = 2**15
+CHUNK = 2**16
+POSITIONS = {"x", "y", "z", *DEGREES, *BOX}
 STRIDES = (2_654_435_761, 805_459_861, 3_674_653_429)
 
-# Given marks and targets by index: which of these pairs qualify, and a cost that is lower for a closer pair.
-Test = Callable[[Array, Array], tuple[Array, Array]]
+# Given marks, and a target by index for each: which pairs qualify, and a cost that is lower for a closer pair.
+Test = Callable[[Columns, Array], tuple[Array, Array]]
 
 
 @dataclass(frozen=True)
@@ -24,57 +27,57 @@ class Pairs:
 
 
 def within_radius(marks: Columns, targets: Columns, edge_hits: bool) -> Pairs:
-    here, there, radius = in_space(marks), in_space(targets), targets["radius"]
+    there, radius = in_space(targets), targets["radius"]
 
-    def test(mark: Array, target: Array) -> tuple[Array, Array]:
-        squared = sum(np.square(a[mark] - b[target]) for a, b in zip(here, there))
-        return (np.less_equal if edge_hits else np.less)(squared, np.square(radius[target])), np.asarray(squared)
+    def test(mark: Columns, target: Array) -> tuple[Array, Array]:
+        squared = np.sum([np.square(a - b[target]) for a, b in zip(in_space(mark), there)], axis=0)
+        return (np.less_equal if edge_hits else np.less)(squared, np.square(radius[target])), squared
 
-    return search(marks["group"], here, targets["group"], there, [radius] * len(there), test)
+    return search(marks, targets["group"], there, [radius] * len(there), test)
 
 
 def overlapping(marks: Columns, targets: Columns, limit: float, of_mark: bool = False) -> Pairs:
     """Pairs whose intersection is at least `limit` of their union, or of the mark alone."""
     sides = [targets[f"{axis}_max"] - targets[f"{axis}_min"] for axis in "xy"]
 
-    def test(mark: Array, target: Array) -> tuple[Array, Array]:
-        a, b = [marks[edge][mark] for edge in BOX], [targets[edge][target] for edge in BOX]
+    def test(mark: Columns, target: Array) -> tuple[Array, Array]:
+        a, b = [mark[edge] for edge in BOX], [targets[edge][target] for edge in BOX]
         across, down = (np.maximum(np.minimum(a[i + 2], b[i + 2]) - np.maximum(a[i], b[i]), 0) for i in (0, 1))
         shared, whole = across * down, (a[2] - a[0]) * (a[3] - a[1])
         if not of_mark:
-            whole += sides[0][target] * sides[1][target] - shared
+            whole += (b[2] - b[0]) * (b[3] - b[1]) - shared
         overlap = shared / np.where(whole > 0, whole, 1)
         return overlap >= limit, -overlap
 
     # No box whose centre is farther off than this share of the target's side can overlap it enough.
     reach = max(0.5, (1 - limit) / (2 * limit))
-    return search(marks["group"], centres(marks), targets["group"], centres(targets), [reach * s for s in sides], test)
+    return search(marks, targets["group"], centres(targets), [reach * side for side in sides], test)
 
 
 def inside(marks: Columns, boxes: Columns) -> Pairs:
-    here = centres(marks)[:2]
-
-    def test(mark: Array, box: Array) -> tuple[Array, Array]:
-        x, y = here[0][mark], here[1][mark]
-        left, top, right, bottom = (boxes[edge][box] for edge in BOX)
-        return (left <= x) & (x <= right) & (top <= y) & (y <= bottom), np.zeros(len(mark))
+    def test(mark: Columns, box: Array) -> tuple[Array, Array]:
+        (x, y), (left, top, right, bottom) = centres(mark), (boxes[edge][box] for edge in BOX)
+        return (left <= x) & (x <= right) & (top <= y) & (y <= bottom), np.zeros(len(box))
 
     reach = [(boxes[f"{axis}_max"] - boxes[f"{axis}_min"]) / 2 for axis in "xy"]
-    return search(marks["group"], here, boxes["group"], centres(boxes), reach, test)
+    flat = dict(zip("xy", centres(marks)), group=marks["group"])  # boxes in degrees are flat too
+    return search(flat, boxes["group"], centres(boxes), reach, test)
 
 
-def search(
-    mark_group: Array, here: list[Array], target_group: Array, there: list[Array], reach: list[Array], test: Test
-) -> Pairs:
+def search(marks: Columns, target_group: Array, there: list[Array], reach: list[Array], test: Test) -> Pairs:
     """Each target is filed under every cell that it reaches; each mark looks in the one cell where it lies."""
-    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
-    if len(target_group):
-        grid = Grid(target_group, there, reach)
-        for mark, target in grid.candidates(mark_group, here):
-            passed, cost = test(mark, target)
-            kept = np.flatnonzero(passed & (mark_group[mark] == target_group[target]))
-            found.append((mark[kept], target[kept], cost[kept]))
-    return Pairs(*map(np.concatenate, zip(*found)))
+    if not (len(target_group) and len(marks["group"])):
+        return Pairs(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    grid = Grid(target_group, there, reach)
+
+    def look(start: int) -> tuple[Array, Array, Array]:
+        some = {name: values[start : start + CHUNK] for name, values in marks.items()}
+        mark, target = grid.candidates(some["group"], in_space(some))
+        passed, cost = test({name: some[name][mark] for name in some.keys() & POSITIONS}, target)
+        kept = np.flatnonzero(passed & (some["group"][mark] == target_group[target]))
+        return mark[kept] + start, target[kept], cost[kept]
+
+    return Pairs(*map(np.concatenate, zip(*in_threads(look, range(0, len(marks["group"]), CHUNK)))))
 
 
 class Grid:
@@ -90,10 +93,10 @@ class Grid:
             first, last = self.index(axis - margin)[owner], self.index(axis + margin)[owner]
             source, cell = spread(first, last - first + 1)
             owner, key = owner[source], key[source] + cell * stride
-        self.mask = (1 << int(8 * len(key)).bit_length()) - 1
+        self.mask = (1 << int(3 * len(key)).bit_length()) - 1
         bucket = self.bucket(key)
         self.owner = np.sort(bucket * len(group) + owner) % len(group)
-        self.starts = np.append(0, np.bincount(bucket, minlength=self.mask + 1).cumsum()).astype(np.int32)
+        self.starts = np.bincount(bucket + 1, minlength=self.mask + 2).cumsum(dtype=np.int32)
 
     def index(self, coordinate: Array) -> Array:
         return np.floor(np.clip(coordinate / self.cell, -(2.0**60), 2.0**60)).astype(np.int64)
@@ -101,14 +104,16 @@ class Grid:
     def bucket(self, key: Array) -> Array:
         return (key ^ (key >> 23)) & self.mask
 
-    def candidates(self, group: Array, here: list[Array]) -> Iterator[tuple[Array, Array]]:
-        for start in range(0, len(group), CHUNK):
-            part = slice(start, start + CHUNK)
-            key = group[part] * 1_000_003 + sum(self.index(axis[part]) * stride for axis, stride in zip(here, STRIDES))
-            bucket = self.bucket(key)
-            first = self.starts[bucket]
-            mark, entry = spread(first, self.starts[bucket + 1] - first)
-            yield mark + start, self.owner[entry]
+    def candidates(self, group: Array, here: list[Array]) -> tuple[Array, Array]:
+        bucket = self.bucket(group * 1_000_003 + sum(self.index(axis) * stride for axis, stride in zip(here, STRIDES)))
+        first = self.starts.take(bucket)
+        count = self.starts[1:].take(bucket) - first
+        check_limit(
+            "nearby pairs", count.sum(), "matching", "Check the radius or IoU: marks reach thousands of targets."
+        )
+        busy = np.flatnonzero(count > 0)
+        mark, entry = spread(first[busy], count[busy])
+        return busy[mark], self.owner[entry]
 
 
 def spread(first: Array, count: Array) -> tuple[Array, Array]:

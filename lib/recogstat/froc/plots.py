@@ -1,12 +1,12 @@
 """Figures of the FROC study. Each takes an optional `ax` and returns the axes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
 
 from recogstat import drawing
 from recogstat.drawing import COLOURS, GREY, INK, styled
@@ -162,21 +162,15 @@ def scene(
         ("Misses", select(targets, ~found), "s", "#ff3b30"),
         ("False alarms", alarms, "^", "#ffd400"),
     )
-    outline = [withStroke(linewidth=2.6, foreground="black")]
+    keys: dict[str, Any] = {}
     for label, rows, marker, colour in kinds:
         shown = select(rows, np.lexsort((*centres(rows), -rows["score"]))[:MOST_MARKS])
         x, y = centres(shown)[:2]
         label = f"{label} ({len(rows['score']):,})"
-        ax.plot(
-            x,
-            y,
-            marker,
-            color=colour,
-            markersize=8,
-            markerfacecolor="none",
-            markeredgewidth=1.4,
-            label=label,
-            path_effects=outline,
+        # A black edge under each marker keeps it visible on any ground.
+        keys[label] = tuple(
+            ax.plot(x, y, marker, color=ink, markersize=8, markerfacecolor="none", markeredgewidth=width)[0]
+            for ink, width in (("black", 2.6), (colour, 1.5))
         )
         if "x_min" in shown:
             left, top, right, bottom = (shown[edge] for edge in BOX)
@@ -199,5 +193,5 @@ def scene(
         )
         ax.set_aspect("equal", "datalim")
         ax.yaxis.set_inverted("longitude" not in targets and ax.get_ylim()[0] < 1e5)  # pixels count down, maps up
-    ax.figure.legend(loc="lower center", ncols=3)
+    ax.figure.legend(list(keys.values()), list(keys), loc="lower center", ncols=3)
     return ax

@@ -100,14 +100,12 @@ class Images:
         listed = self.frame["image"]
         if not table.has("image") and len(listed) == 1:
             return np.zeros(len(table), np.int64)
-        ids, codes = table.ids("image")
-        found = listed.search_sorted(ids).clip(0, len(listed) - 1)
-        image = np.where((listed[found] == ids).to_numpy(), found.to_numpy().astype(np.int64), -1)[codes]
+        image = table.ids("image", among=listed)[1]
         if not skip_unlisted or (image < 0).all():
             table.refuse(
                 image < 0,
                 lambda row: (
-                    f"image {examples([ids[int(codes[row])]])} is not in {self.table.name}, which lists "
+                    f"image {examples(as_text(table.column('image')[[row]]))} is not in {self.table.name}, which lists "
                     f"{examples(listed)}. List it there, or spell the ids alike."
                 ),
             )
@@ -130,8 +128,9 @@ def read_images(source: Any, layers: list[Layer], area_km2: float | None, rename
         table.candidates["image"] = table.frame.columns
         check_first_is_an_id(table, layers)
     ids, codes = table.ids("image")
-    repeated = ~pl.Series(codes).is_first_distinct()
-    table.refuse(repeated, lambda row: f"image {ids[int(codes[row])]!r} is listed twice. List each image once.")
+    if len(ids) < len(codes):
+        repeated = ~pl.Series(codes).is_first_distinct()
+        table.refuse(repeated, lambda row: f"image {ids[int(codes[row])]!r} is listed twice. List each image once.")
     sizes = {name: positive(table, name) for name in ("width", "height") if table.has("width", "height")}
     pixels = sizes["width"] * sizes["height"] if sizes else np.ones(len(table))
     if area_km2 is not None:
@@ -142,7 +141,11 @@ def read_images(source: Any, layers: list[Layer], area_km2: float | None, rename
         sizes["area_km2"] = positive(table, "width") * positive(table, "height") * positive(table, "gsd_m") ** 2 / 1e6
     pictures = {"picture": as_text(table.column("picture"))} if table.has("picture") else {}
     order = np.argsort(codes)
-    return Images(table, pl.DataFrame({"image": ids[codes], **sizes, **pictures})[order], order)
+    return Images(
+        table,
+        pl.DataFrame({"image": ids} | {name: column[order] for name, column in (sizes | pictures).items()}),
+        order,
+    )
 
 
 def implied_images(layers: list[Layer]) -> Table:

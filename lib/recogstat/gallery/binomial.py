@@ -4,16 +4,20 @@ Here `beaten` is the share of a subject's non-mate scores that a mate score is a
 Eq. 7 uses it. Subjects weigh the same, however many probes each has. A failed probe is a miss.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import bdtr
 
 from recogstat.estimate import Array
 from recogstat.gallery.scores import Scores
+from recogstat.parallel import in_threads
 
 FINEST = 2**16
+T = TypeVar("T")
+Part = tuple[Array, Array]  # values of `beaten`, and how much each weighs
 
 
 @dataclass(frozen=True)
@@ -37,39 +41,37 @@ class Model:
 
 def counting(scores: Scores) -> Model:
     """Eq. 7: every mate score is counted against every subject's own non-mate scores. A tie is not beaten."""
-    mates, parts = sorted_mates(scores), []
-    for _, rows in non_mate_sets(scores):
-        # Mates that are at most the (v+1)-th lowest non-mate beat v or fewer; no subject-by-mate table is needed.
-        pooled = np.sort(rows.T, axis=1)
-        at_most = np.array([count_at_most(column, mates) for column in pooled])
-        parts.append((np.linspace(0, 1, rows.shape[1] + 1), np.diff(at_most, prepend=0, append=len(rows) * len(mates))))
-    return mixture(parts, scores)
+    mates = sorted_mates(scores)
 
+    def tally(_: Array, rows: Array) -> Part:
+        # Only a mate that is no higher than a subject's best non-mate needs looking up.
+        contested = np.searchsorted(mates, rows[:, -1], side="right")
+        beaten = np.concatenate([row.searchsorted(mates[:count]) for row, count in zip(rows, contested)])
+        weight = np.bincount(beaten, minlength=rows.shape[1] + 1)
+        weight[-1] = len(rows) * len(mates) - len(beaten)
+        return np.arange(len(weight)) / rows.shape[1], weight
 
-def count_at_most(scores: Array, mates: Array) -> int:
-    """Pairs of one of the sorted `scores` and one of the sorted `mates` in which the mate is no higher."""
-    below, reached = np.searchsorted(mates, scores[[0, -1]], side="right")
-    return len(scores) * reached - np.searchsorted(scores, mates[below:reached]).sum()
+    return mixture(over_non_mate_sets(scores, tally), scores)
 
 
 def interpolated(scores: Scores) -> Model:
     """Eq. 7 with straight lines between the sample points of each subject's distribution (the paper's 3.3)."""
-    mates, weight = sorted_mates(scores), np.zeros(FINEST + 1)
-    shift = np.zeros(FINEST + 1)
-    for _, rows in non_mate_sets(scores):
-        for some in np.array_split(rows, -(-len(rows) // 64)):
-            beaten = np.concatenate([interpolate(row, mates) for row in some])
-            # Bins narrow towards 1, where the power is steep; each stands at the mean of what fell in it.
-            bins = np.ceil(np.sqrt(np.sqrt(1 - beaten)) * FINEST).astype(np.intp)
-            weight += np.bincount(bins, minlength=FINEST + 1)
-            shift += np.bincount(bins, beaten, FINEST + 1)
-    return mixture([(shift / np.maximum(weight, 1), weight)], scores)
+    mates = sorted_mates(scores)
+
+    def tally(_: Array, rows: Array) -> Part:
+        contested = np.searchsorted(mates, rows[:, -1])
+        beaten = np.concatenate(
+            [*(interpolate(row, mates[:count]) for row, count in zip(rows, contested) if count), [1]]
+        )
+        return beaten, np.append(np.ones(len(beaten) - 1), len(rows) * len(mates) - contested.sum())
+
+    return mixture(over_non_mate_sets(scores, tally), scores)
 
 
 def interpolate(non_mates: Array, mates: Array) -> Array:
     """The sample distribution function, joined by straight lines: 0 under the lowest score, 1 from the highest."""
     last = np.flatnonzero(np.append(non_mates[1:] > non_mates[:-1], True) & np.isfinite(non_mates))
-    floor = np.isneginf(non_mates).mean()
+    floor = non_mates.searchsorted(-np.inf, "right") / len(non_mates)
     if not len(last):
         return np.full(len(mates), floor)
     return np.interp(mates, non_mates[last], (last + 1) / len(non_mates), left=floor)
@@ -78,18 +80,17 @@ def interpolate(non_mates: Array, mates: Array) -> Array:
 def pooled(scores: Scores) -> Model:
     """One non-mate set for all subjects, as the paper describes the model of Phillips et al."""
     mates = sorted_mates(scores)
-    non_mates = np.sort(np.concatenate([rows.ravel() for _, rows in non_mate_sets(scores)]))
-    return Model(np.searchsorted(non_mates, mates) / len(non_mates), np.full(len(mates), 1 / len(scores.ranks.mate)))
+    return mixture([(share_under(scores, mates), np.ones(len(mates)))], scores)
 
 
 def own_mates(scores: Scores) -> Model:
     """Eq. 3: each subject's mate scores are counted against that subject's non-mates only."""
-    standings, parts = scores.ranks, []
-    for subjects, rows in non_mate_sets(scores):
-        for subject, row in zip(subjects, rows):
-            mates = standings.mate[(standings.subject == subject) & ~standings.failed]
-            parts.append((np.searchsorted(row, mates) / len(row), np.full(len(mates), 1 / len(mates))))
-    return mixture(parts, scores)
+
+    def tally(mates: Array, rows: Array) -> Part:
+        beaten = np.concatenate([row.searchsorted(own) for row, own in zip(rows, mates)]) / rows.shape[1]
+        return beaten, np.full(mates.size, 1 / mates.shape[1])
+
+    return mixture(over_non_mate_sets(scores, tally), scores)
 
 
 def non_match_only(scores: Scores, threshold: float | None = None) -> Model:
@@ -101,34 +102,57 @@ def non_match_only(scores: Scores, threshold: float | None = None) -> Model:
         threshold = np.quantile(sorted_mates(scores), 0.05, method="lower")
     elif scores.distance:
         threshold = -threshold
-    counts = np.sum([((rows < threshold).sum(), rows.size) for _, rows in non_mate_sets(scores)], axis=0)
-    return mixture([(np.array([counts[0] / counts[1]]), np.ones(1))], scores)
+    return mixture([(share_under(scores, np.array([threshold])), np.ones(1))], scores)
+
+
+def share_under(scores: Scores, levels: Array) -> Array:
+    """The share of all non-mate scores that lie under each level."""
+
+    def tally(_: Array, rows: Array) -> Array:
+        return np.append(np.sort(rows, axis=None).searchsorted(levels), rows.size)
+
+    counts = np.sum(list(over_non_mate_sets(scores, tally)), axis=0)
+    return counts[:-1] / counts[-1]
 
 
 def sorted_mates(scores: Scores) -> Array:
-    return np.sort(scores.ranks.mate[~scores.ranks.failed])
+    """In the precision of the scores, so that comparing converts nothing."""
+    mates = np.sort(scores.ranks.mate[~scores.ranks.failed])
+    return mates.astype(scores.source.block(slice(0)).dtype)
 
 
-def non_mate_sets(scores: Scores) -> Iterator[tuple[Array, Array]]:
-    """Subjects with the same number of probes, and for each a sorted row of all its probes' non-mate scores."""
-    standings = scores.ranks
-    probes = np.flatnonzero(scores.who.mate >= 0)[~standings.failed]
+def over_non_mate_sets(scores: Scores, work: Callable[[Array, Array], T]) -> Iterator[T]:
+    """Call `work` on a few subjects at a time: a row of mate scores for each, and a sorted row of non-mate scores."""
+    probes = np.flatnonzero(scores.who.mate >= 0)[~scores.ranks.failed]
     probes = probes[np.argsort(scores.who.mate[probes], kind="stable")]
-    subjects, first, counts = np.unique(scores.who.mate[probes], return_index=True, return_counts=True)
+    _, first, counts = np.unique(scores.who.mate[probes], return_index=True, return_counts=True)
+    pieces = []
     for count in np.unique(counts):
-        for some in np.array_split(
-            np.flatnonzero(counts == count), -(-(counts == count).sum() * count * scores.size // 2**26)
-        ):
-            rows = probes[(first[some, None] + np.arange(count)).ravel()]
-            block = scores.by_subject(rows)
-            np.fmax(block, -np.inf, out=block)  # indexing by an array made this a copy
-            block[np.arange(len(rows)), scores.who.mate[rows]] = np.inf
-            block = block.reshape(len(some), -1)
-            block.sort(axis=1)
-            yield subjects[some], block[:, :-count]
+        alike = probes[first[counts == count, None] + np.arange(count)]  # subjects × their probes
+        pieces += np.array_split(alike, min(-(-alike.size * scores.size // 2**20), len(alike)))
+
+    def visit(piece: Array) -> T:
+        rows = piece.ravel()
+        block, own = scores.by_subject(rows), (np.arange(len(rows)), scores.who.mate[rows])  # a copy, by its indexing
+        mates, block[own] = block[own], np.inf
+        block = block.reshape(len(piece), -1)
+        block.sort(axis=1)
+        if np.isnan(block[:, -1]).any():  # failed templates, which rank last
+            block = np.sort(np.fmax(block, -np.inf), axis=1)
+        return work(mates.reshape(piece.shape), block[:, : -piece.shape[1]])
+
+    return in_threads(visit, pieces)
 
 
-def mixture(parts: list[tuple[Array, Array]], scores: Scores) -> Model:
-    beaten, weight = (np.concatenate(column) for column in zip(*parts))
-    used = weight > 0
-    return Model(beaten[used], weight[used] / weight.sum() * (1 - scores.ranks.failed.mean()))
+def mixture(parts: Iterable[Part], scores: Scores) -> Model:
+    """Parts are merged as they come, so that memory does not grow with the number of pairs."""
+    beaten, weight = np.zeros((2, 0))
+    for more, more_weight in parts:
+        beaten, weight = np.append(beaten, more[more_weight > 0]), np.append(weight, more_weight[more_weight > 0])
+        if len(beaten) > FINEST:
+            # Bins narrow towards 1, where the power is steep; each stands at the mean of what fell in it.
+            bins = np.ceil(np.sqrt(np.sqrt(1 - beaten)) * FINEST).astype(np.intp)
+            total, held = np.bincount(bins, beaten * weight), np.bincount(bins, weight).astype(float)
+            beaten, weight = total[held > 0] / held[held > 0], held[held > 0]
+    beaten, same = np.unique(beaten, return_inverse=True)
+    return Model(beaten, np.bincount(same, weight) / weight.sum() * (1 - scores.ranks.failed.mean()))

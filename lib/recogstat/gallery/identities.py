@@ -114,9 +114,14 @@ def scored_against_itself(source: Source, one_sample_each: bool) -> bool:
     """Whether a square matrix is symmetric, as no two sets of samples make it. Judged by its first 100 samples."""
     first = np.arange(min(source.shape[0], 100))
     corner = source.block(first, first)
-    others = np.unique(corner[np.isfinite(corner) & (first != first[:, None])])
-    if len(others) < 2 or not np.allclose(corner, corner.T, rtol=0, atol=1e-5 * np.ptp(others), equal_nan=True):
+    others = np.unique(corner[np.isfinite(corner) & (first != first[:, None])]).astype(float)
+    if len(others) < 2:
         return False
+    # The two halves may be rounded differently. The middle scores give a scale that no sentinel can inflate.
+    with np.errstate(over="ignore"):
+        rounding = 1e-5 * np.ptp(others[len(others) // 4 :][: len(others) // 2])
+        if not np.allclose(corner, corner.T, rtol=0, atol=rounding, equal_nan=True):
+            return False
     # A small matrix typed as an example is often symmetric too, and means that its mates are on the diagonal.
     return not one_sample_each or len(others) > 2 * len(first)
 

@@ -162,7 +162,7 @@ def distributions(scores: Scores, sample: Scores, ax: Axes | None = None) -> Axe
     ax = drawing.axes(ax, score_label(scores), "Share of scores in each bin", 3.3)
     sign = -1 if scores.distance else 1
     sets = {
-        "Non-mates": np.concatenate([rows.ravel() for _, rows in binomial.non_mate_sets(sample)]),
+        "Non-mates": np.concatenate(list(binomial.over_non_mate_sets(sample, lambda _, rows: rows.ravel()))),
         "Each probe's best non-mate": scores.standings.top[:, 0],
         "Mates": scores.standings.mate,
     }

@@ -1,7 +1,5 @@
 """Probes scored against a gallery, seen subject by subject."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +14,7 @@ from recogstat.estimate import Array
 from recogstat.gallery.identities import Identities, identify
 from recogstat.gallery.sources import Embeddings, Matrix, Rows, Source
 from recogstat.gallery.standings import KEPT, Standings, count_rivals, highest, without_mate
+from recogstat.parallel import in_threads
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,11 +174,9 @@ class Scores:
 
         starts = range(0, probes, self.source.block_rows)
         # Two blocks of embeddings at a time bound the memory, and let ranking overlap the matrix product.
-        workers = min(len(starts), os.cpu_count() or 1, 8 if isinstance(self.source, Matrix) else 2)
-        with ThreadPoolExecutor(workers) as pool:
-            for done, _ in enumerate((pool.map if workers > 1 else map)(visit, starts), 1):
-                if probes * self.size > 10**8:
-                    progress.announce(f"ranking {done / len(starts):.0%}")
+        for done, _ in enumerate(in_threads(visit, starts, 8 if isinstance(self.source, Matrix) else 2), 1):
+            if probes * self.size > 10**8:
+                progress.announce(f"ranking {done / len(starts):.0%}")
         failed = mate == -np.inf
         ahead[failed], tied[failed] = self.size - 1, 0
         standings = Standings(
