@@ -2,11 +2,13 @@
 
 import csv
 import gzip
+import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -93,20 +95,24 @@ def text_grid(path: Path, score: HeaderScore) -> Grid:
         separator = next((each for each in SEPARATORS if len(splits[each][last]) > 1), ",")
     start, header = find_start(splits[separator], score)
     width = max(map(len, splits[separator][start - 1 : start] if header else splits[separator][start:]), default=0)
-    text = text[sum(len(line) + 1 for line in lines[:start]) :]
-    if separator == " ":
-        text = re.sub(r"(?m)^ +| +$| (?= )", "", text)
-    elif ' "' in "".join(lines):
-        text = re.sub(f'(?m)(^|{re.escape(separator)}) +"', r'\1"', text)
     if len(text) > LIMITS["rows"]:
         check_limit("rows", text.count("\n"), str(path), "Split the file.")
+    if separator == " " and (text.startswith(" ") or any(extra in text for extra in ("  ", " \n", "\n "))):
+        text = re.sub(r"(?m)^ +| +$| (?= )", "", text)
     # One column more than the header has catches rows that are too long.
-    data = (separator.join(map(str, range(width + 1))) + "\n").encode() + text.encode()
-    del text
-    try:
-        cells = pl.read_csv(data, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-    except pl.exceptions.PolarsError:
-        cells = loosely_quoted(data.decode(), separator, width + 1, path, start)
+    schema, cells = {str(column): pl.String for column in range(width + 1)}, None
+    if not any(f'{separator} "' in line for line in lines):
+        with suppress(pl.exceptions.PolarsError):
+            ragged: dict[str, Any] = {
+                "truncate_ragged_lines": True,
+                "missing_columns": "insert",
+                "raise_if_empty": False,
+            }
+            cells = pl.read_csv(
+                text.encode(), has_header=False, separator=separator, skip_lines=start, schema=schema, **ragged
+            )
+    if cells is None:
+        cells = pl.DataFrame(list(loosely_quoted(text, separator, len(schema), path, start)), schema, orient="row")
 
     def place(row: int) -> str:
         inner = cells.head(row).select(pl.all().str.count_matches("\n").sum()).sum_horizontal().item()
@@ -128,16 +134,16 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def loosely_quoted(text: str, separator: str, width: int, path: Path, skipped: int) -> pl.DataFrame:
-    """Polars refuses a bare quote, as in 5" tile, and names no line. The csv module takes it, or names the line."""
-    reader, rows, line = csv.reader(text.splitlines(keepends=True)[1:], delimiter=separator, strict=True), [], 0
+def loosely_quoted(text: str, separator: str, width: int, path: Path, skipped: int) -> Iterator[list[str | None]]:
+    """For what Polars cannot take: a space before a quote, or a bare one as in 5" tile. Slow, but it names a line."""
+    lines = islice(io.StringIO(text), skipped, None)
+    reader, line = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True), 0
     try:
         for row in reader:
-            rows.append([cell or None for cell in row[:width]] + [None] * (width - len(row)))
+            yield [cell or None for cell in row[:width]] + [None] * (width - len(row))
             line = reader.line_num
     except csv.Error:
         raise InputError(f"{path}, line {skipped + line + 1}: a quote is not closed. Close it or remove it.") from None
-    return pl.DataFrame(rows, schema={str(column): pl.String for column in range(width)}, orient="row")
 
 
 def find_start(rows: list[list[str]], score: HeaderScore) -> tuple[int, list[str] | None]:

@@ -163,3 +163,21 @@ def test_the_highest_non_mate_pair_is_found(simulated_scores):
 def test_bad_arguments(options, message):
     with pytest.raises(InputError, match=message):
         gallery.forecast(Scores.from_matrix(np.eye(3)), **options)
+
+
+@pytest.mark.parametrize("width", [50, 300, 13_001])
+def test_both_passes_agree_with_counting_among_ties_failures_and_unmated_probes(width):
+    matrix = np.random.default_rng(0).normal(size=(40, width)).round(1)
+    matrix[np.arange(40), np.arange(40)] = np.linspace(-1, 5, 40).round(1)
+    matrix[:, -1], matrix[3], matrix[:, 7], matrix[9, 9] = 3.0, np.nan, np.nan, np.nan
+    filled, mated = np.nan_to_num(matrix, nan=-np.inf), np.arange(38)
+    rivals, mates = np.array([np.delete(filled[row], row) for row in mated]), filled[mated, mated, None]
+    ranks, standings = (
+        getattr(Scores.from_matrix(matrix, [*mated, -1, -2], np.arange(width)), each) for each in ("ranks", "standings")
+    )
+    for found in (ranks, standings):
+        assert found.failed.nonzero()[0].tolist() == [3, 7, 9]
+        assert (found.ahead == (rivals > mates).sum(axis=1))[~found.failed].all()
+        assert (found.tied == (rivals == mates).sum(axis=1))[~found.failed].all()
+    np.testing.assert_array_equal(standings.top, np.sort(rivals)[:, ::-1][:, :128])
+    np.testing.assert_array_equal(standings.unmated_best, filled[38:].max(axis=1))

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from recogstat.estimate import Array
 from recogstat.froc.conventions import Convention
 from recogstat.froc.matches import Matches
+from recogstat.memo import once_each
 
 
 @dataclass(frozen=True)
@@ -65,21 +65,18 @@ class Curve:
         return turns[np.unique(np.concatenate([by_hits, by_alarms, [len(turns) - 1]]))]
 
 
-_curves: WeakKeyDictionary[Matches, Curve] = WeakKeyDictionary()
-
-
+@once_each
 def curve(matches: Matches) -> Curve:
-    if matches not in _curves:
-        hit_scores = np.sort(matches.hits["score"])
-        scores = np.concatenate([matches.marks["score"].compress(matches.is_false_alarm), hit_scores, [np.inf]])
-        scores.sort()
-        firsts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
-        threshold = scores[firsts] + 0.0  # -0.0 and 0.0 are one score, whichever came first
-        hits = np.bincount(np.searchsorted(threshold, hit_scores), minlength=len(threshold))[::-1].cumsum()
-        false_alarms = len(scores) - 1 - firsts[::-1] - hits
-        targets, exposure = len(matches.targets["image"]), float(matches.exposure.sum())
-        _curves[matches] = Curve(threshold[::-1], hits, false_alarms, targets, exposure, matches.convention)
-    return _curves[matches]
+    hit_scores = np.sort(matches.hits["score"])
+    scores = np.concatenate([matches.marks["score"][matches.is_false_alarm], hit_scores, [np.inf]])
+    scores.sort()
+    firsts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
+    threshold = scores[firsts]
+    threshold += 0.0  # -0.0 and 0.0 are one score, whichever came first
+    hits = np.bincount(np.searchsorted(threshold, hit_scores), minlength=len(threshold))[::-1].cumsum()
+    false_alarms = len(scores) - 1 - firsts[::-1] - hits
+    targets, exposure = len(matches.targets["image"]), float(matches.exposure.sum())
+    return Curve(threshold[::-1], hits, false_alarms, targets, exposure, matches.convention)
 
 
 def read_at(axis: Array, height: Array, rates: Array, linear: bool) -> Array:

@@ -11,6 +11,7 @@ from scipy.special import digamma, exprel, ndtri
 
 from recogstat.estimate import Array, clustered_variance
 from recogstat.gallery.standings import Standings
+from recogstat.memo import once_each
 
 ANCHOR = 4
 FEWEST_IN_GALLERY, FEWEST_PROBED = 10, 5
@@ -56,6 +57,7 @@ def window(probed: int, size: int) -> int:
     return max(ANCHOR, min(max(10, 500 // probed), 30, size // 5))
 
 
+@once_each
 def select(standings: Standings) -> tuple[Array, int]:
     """Which probes the model is fitted to, and how many gaps of each. Raises `Unfit`."""
     scored = ~standings.failed
@@ -88,6 +90,7 @@ def select(standings: Standings) -> tuple[Array, int]:
     return usable, gaps
 
 
+@once_each
 def mate_depths(standings: Standings) -> Depths:
     """Fit the model and place each mate in it. Raises `Unfit`."""
     usable, gaps = select(standings)

@@ -31,7 +31,7 @@ class Identities:
     @cached_property
     def by_id(self) -> Array:
         """Subjects in the order of their ids, so that random draws do not depend on the order of a file."""
-        return np.argsort(self.subjects)
+        return np.argsort(self.subjects, kind="stable")
 
     @cached_property
     def probed(self) -> Array:
@@ -73,7 +73,7 @@ def identify(
                 "Give probe_ids and gallery_ids (--probe-list and --gallery-list), or a square matrix."
             )
         owner = mate = np.arange(rows)
-        subjects = probes = owner.astype(f"U{len(str(rows))}")
+        subjects = probes = as_ids(owner, rows, "ids", place)
     else:
         probes, templates = (
             as_ids(probe_ids, rows, "probe_ids", place),
@@ -135,11 +135,13 @@ def as_ids(values: ArrayLike | None, count: int, what: str, place: str) -> Array
         ids = ids.astype(np.int64)
     if ids.dtype.kind == "f" and np.isnan(ids).any():
         raise InputError(f"{place}: entry {np.isnan(ids).argmax() + 1} of {what} is NaN. Give every sample an id.")
+    if ids.dtype.kind in "iu":  # as narrow as they fit, since sorting text costs by its width
+        return ids.astype(f"U{max(len(str(ids.min())), len(str(ids.max())))}")
     return np.strings.strip(np.strings.decode(ids, "utf-8", "replace") if ids.dtype.kind == "S" else ids.astype(str))
 
 
 def positions(wanted: Array, among: Array) -> Array:
     """Where each of `wanted` stands in `among`, whose entries are distinct; -1 if it is absent."""
-    order = np.argsort(among)
+    order = np.argsort(among, kind="stable")
     found = order[np.searchsorted(among, wanted, sorter=order) % len(among)]
     return np.where(among[found] == wanted, found, -1)

@@ -13,7 +13,7 @@ from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.gallery.identities import Identities, identify
 from recogstat.gallery.sources import Embeddings, Matrix, Rows, Source
-from recogstat.gallery.standings import KEPT, Standings, count_rivals, highest, without_mate
+from recogstat.gallery.standings import KEPT, Standings, count_from_top, count_rivals, highest, without_mate
 from recogstat.parallel import in_threads
 
 
@@ -157,24 +157,23 @@ class Scores:
 
         def settle(block: Array, rows: slice) -> None:
             own = np.where(mated[rows], block[np.arange(len(block)), self.who.mate[rows]], np.nan)
-            ahead[rows], tied[rows], missing = count_rivals(block, own)
+            leading = highest(block, keep + 1) if keep else block
+            counts = count_from_top(block, own, leading) if keep else count_rivals(block, own)
+            ahead[rows], tied[rows], missing = counts
             mate[rows] = own = np.where(np.isnan(own), -np.inf, own)
             if missing.any():
-                block = gaps.fill(block, rows)
+                leading = highest(gaps.fill(block, rows), keep + 1)
             if keep:
-                leading = highest(block, keep + 1)
                 best[rows], top[rows] = leading[:, 0], without_mate(leading, own)
 
         def visit(start: int) -> None:
-            block = self.by_subject(slice(start, start + self.source.block_rows))
-            step = max(1, 2**20 // self.size)
-            for offset in range(0, len(block), step):
-                part = block[offset : offset + step]
-                settle(part, slice(start + offset, start + offset + len(part)))
+            block, step = self.by_subject(slice(start, start + self.source.block_rows)), max(1, 2**21 // self.size)
+            parts = [(block[at : at + step], start + at) for at in range(0, len(block), step)]
+            list(in_threads(lambda part: settle(part[0], slice(part[1], part[1] + len(part[0]))), parts))
 
         starts = range(0, probes, self.source.block_rows)
-        # Two blocks of embeddings at a time bound the memory, and let ranking overlap the matrix product.
-        for done, _ in enumerate(in_threads(visit, starts, 8 if isinstance(self.source, Matrix) else 2), 1):
+        # A block of embeddings is large, and its matrix product uses every core by itself.
+        for done, _ in enumerate(in_threads(visit, starts, 8 if isinstance(self.source, Matrix) else 1), 1):
             if probes * self.size > 10**8:
                 progress.announce(f"ranking {done / len(starts):.0%}")
         failed = mate == -np.inf

@@ -50,22 +50,24 @@ class Embeddings:
             raise InputError(f"The metric {metric!r} is unknown. {nearest(metric, METRICS)}")
         self.metric = metric
         self.shape = len(probes), len(templates)
-        self.block_rows = int(np.clip(2**27 // len(templates), 1, 512))
+        self.block_rows = int(np.clip(3 * 2**26 // len(templates), 1, 512))
         # Double precision gives the same figures on every machine. Only a large set needs the speed of single.
         small = len(probes) * len(templates) <= 10**8 and templates.size <= 10**7
         kind = np.result_type(probes.dtype, templates.dtype, np.float64 if small else np.float32)
-        self.probes, self.templates = np.array(probes, kind), np.array(templates, kind)
+        sides = [vectors.astype(kind, copy=False) for vectors in (probes, templates)]
         if metric == "euclidean":
             # Centring keeps |p|² + |t|² - 2p·t from cancelling; a whole-number centre keeps exact ties exact.
-            usable = np.isfinite(self.templates).all(axis=1, keepdims=True)
-            centre = np.round(self.templates.sum(axis=0, where=usable, dtype=float) / max(usable.sum(), 1))
-            self.probes -= centre
-            self.templates -= centre
-        self.squares = [np.einsum("ij,ij->i", vectors, vectors) for vectors in (self.probes, self.templates)]
-        for vectors, squares in zip((self.probes, self.templates), self.squares):
-            vectors[~np.isfinite(squares)] = np.nan
+            usable = np.isfinite(templates).all(axis=1, keepdims=True)
+            centre = np.round(templates.sum(axis=0, where=usable, dtype=float) / max(usable.sum(), 1)).astype(kind)
+            sides = [vectors - centre for vectors in sides]
+        self.squares = [np.einsum("ij,ij->i", vectors, vectors) for vectors in sides]
+        for side, squares in enumerate(self.squares):
             if metric == "cosine":
-                vectors /= np.sqrt(np.where(squares > 0, squares, np.nan))[:, None]
+                lengths = np.sqrt(np.where((squares > 0) & np.isfinite(squares), squares, np.nan))
+                sides[side] = sides[side] / lengths[:, None]
+            else:
+                sides[side][~np.isfinite(squares)] = np.nan
+        self.probes, self.templates = sides
 
     def block(self, rows: Rows, columns: Array | None = None) -> Array:
         picked = slice(None) if columns is None else columns

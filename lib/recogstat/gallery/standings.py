@@ -1,6 +1,7 @@
 """Where each probe's mate stands among the non-mates: all that is kept from a pass over the scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from recogstat.estimate import Array
 KEPT = 128
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standings:
     """One entry for each mated probe, searched against `size` subjects. Higher scores are more similar.
 
@@ -24,11 +25,11 @@ class Standings:
     top: Array  # probes × min(KEPT, size - 1): the highest non-mate scores, falling
     unmated_best: Array  # the highest score of each probe that has no mate
 
-    @property
+    @cached_property
     def failed(self) -> Array:
         return self.mate == -np.inf
 
-    @property
+    @cached_property
     def subjects(self) -> int:
         """How many subjects have a probe."""
         return len(np.unique(self.subject))
@@ -39,7 +40,7 @@ def count_rows(mask: Array) -> Array:
     return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int32)
 
 
-def count_rivals(block: Array, mate: Array) -> tuple[Array, Array, Array]:
+def count_rivals(block: Array, mate: Array) -> Array:
     """For each row: the scores above `mate`, those equal to it (less the mate itself), and those that are NaN."""
     width = block.shape[1]
     behind = count_rows(block < mate[:, None])
@@ -50,17 +51,27 @@ def count_rivals(block: Array, mate: Array) -> tuple[Array, Array, Array]:
         rows = block if len(unsettled) == len(block) else block[unsettled]
         ahead[unsettled] = count_rows(rows > mate[unsettled, None])
         tied[unsettled] = count_rows(rows == mate[unsettled, None]) - 1
-    return ahead, tied, width - 1 - behind - ahead - tied
+    return np.array([ahead, tied, width - 1 - behind - ahead - tied])
+
+
+def count_from_top(block: Array, mate: Array, leading: Array) -> Array:
+    """As `count_rivals`, reading the block again only where its `leading` scores do not hold the mate or hold NaN."""
+    counts = count_rivals(leading, mate)
+    counts[2] = np.isnan(leading[:, 0])
+    deep = (mate <= leading[:, -1]) | (counts[2] > 0)
+    counts[:, deep] = count_rivals(block[deep], mate[deep])
+    return counts
 
 
 def highest(block: Array, count: int) -> Array:
-    """The `count` highest scores of each row, falling. The block holds no NaN."""
-    sample = int((block.shape[1] * count) ** 0.5)
-    if block.shape[1] > 100 * count:
-        # The count-th highest of a slice is a floor that rules out nearly all of a wide row in one comparison.
-        floors = np.partition(block[:, :sample], -count, axis=1)[:, -count]
-        kept = [np.partition(row.compress(row >= floor), -count)[-count:] for row, floor in zip(block, floors)]
-        return np.sort(kept, axis=1)[:, ::-1]
+    """The `count` highest scores of each row, falling, and NaN before them all."""
+    rows, width = block.shape
+    if width > 100 * count:
+        # Deal a wide row into piles. Its highest scores all lie in the `count` piles with the highest maxima.
+        depth = int((width / count) ** 0.5 / 2)
+        piles = block[:, : width - width % depth].reshape(rows, depth, -1)
+        chosen = np.argpartition(piles.max(axis=1), -count, axis=1)[:, -count:]
+        block = np.hstack([[own[:, best].ravel() for own, best in zip(piles, chosen)], block[:, piles[0].size :]])
     return np.sort(np.partition(block, -count, axis=1)[:, -count:], axis=1)[:, ::-1]
 
 

@@ -10,7 +10,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.identities import positions
 from recogstat.gallery.scores import Scores
-from recogstat.tables import Renames, Table, as_text, check_renames, read_table
+from recogstat.tables import Renames, Table, as_text, check_renames, factorized, read_table
 
 SPELLINGS = {
     "probe_subject": "probe_subject_id query_subject query_subject_id probe_identity probe_label real_id",
@@ -109,8 +109,8 @@ def samples(table: Table, subject: str, sample: str) -> tuple[Array, Array | Non
     # Several columns may name a sample, as in bob's files. Rows that differ in any of them differ.
     for heading in table.candidates[sample]:
         names, part = replace(table, candidates={sample: [heading]}).ids(sample)
-        key = pl.Series(code * len(names) + part)
-        code = key.replace_strict(distinct := key.unique().sort(), np.arange(len(distinct))).to_numpy()
+        distinct, spread = factorized(pl.Series(code * len(names) + part))
+        code = spread(np.argsort(np.argsort(distinct.to_numpy())))
     one_row = np.empty(code.max() + 1, np.int64)
     one_row[code] = np.arange(len(code))
     return np.array(as_text(table.column(subject)[one_row]).to_list()), np.array(names[part[one_row]].to_list()), code
