@@ -2,9 +2,12 @@
 
 import argparse
 import io
+import json
 import os
 import signal
 import sys
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
@@ -91,13 +94,24 @@ def study_values(args: argparse.Namespace) -> parameters.Values:
 
 
 def default_folder(study: str, values: parameters.Values) -> Path:
-    """Named after the first input and its folder, since many data sets have a file of the same name."""
+    """Named after the first input and its folder. A report on other files that took the name is left alone."""
     first = values[STUDIES[study][0].name]
     if not isinstance(first, list):
         return Path("reports", study)
     files = [Path(os.path.normpath(Path(each).absolute())) for each in first]
     stems = "+".join(Path(each.name.removesuffix(".gz")).stem for each in files)
-    return Path("reports", f"{files[0].parent.name}-{stems}".lstrip("-.")[:120])
+    name = f"{files[0].parent.name}-{stems}".lstrip("-.")[:120]
+
+    def is_free(folder: Path) -> bool:
+        wanted = [
+            inputs.portable(Path(each).absolute(), folder.resolve()) for each in parameters.paths_in(study, values)
+        ]
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            earlier = json.loads((folder / "results.json").read_bytes())["parameters"]
+            return list(parameters.paths_in(study, earlier)) == wanted
+        return not folder.exists()
+
+    return next(filter(is_free, (Path("reports", f"{name}-{number}" if number > 1 else name) for number in count(1))))
 
 
 def run(words: list[str]) -> int:

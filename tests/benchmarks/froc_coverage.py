@@ -2,6 +2,7 @@
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,16 @@ def holds(estimate, truth):
     return (estimate.low <= truth) & (truth <= estimate.high)
 
 
-def trial(study, matches):
+def equal_rival(study, matches, rng, one_scene):
+    """Another system with the same true curve: its own false alarms, and half the targets' scores shuffled."""
+    scores = matches.targets["score"].copy()
+    half = np.flatnonzero(rng.random(len(scores)) < 0.5)
+    scores[half] = rng.permutation(scores[half])
+    return replace(matches, marks=study.run(rng, one_scene).marks, targets=matches.targets | {"score": scores})
+
+
+def trial(study, rng, one_scene):
+    matches = study.run(rng, one_scene)
     summary, curve = froc.Summary(matches), froc.curve(matches)
     seen = dict(
         zip((f"P at {rate:g}" for rate in RATES), holds(summary.detection_probability(RATES), study.truth(RATES)))
@@ -32,6 +42,8 @@ def trial(study, matches):
         seen["CPM"] = holds(summary.cpm(), study.truth(np.array(CPM_RATES)).mean())
         miss = np.exp(np.log1p(-study.truth(np.array(MISS_RATES))).mean())
         seen["miss rate"] = holds(summary.log_average_miss_rate(), miss)
+    (pair,) = froc.compare([matches, equal_rival(study, matches, rng, one_scene)], [2])
+    seen["difference at 2"] = holds(pair.detection_probability.estimate[0], 0)
     law = froc.fit_power_law(matches)
     if study.exponent is not None:
         seen["b"] = holds(law.exponent, study.exponent)
@@ -57,7 +69,7 @@ def table(runs, **law):
                 defaultdict(list),
             )
             for _ in range(runs):
-                for what, held in trial(study, study.run(rng, one_scene)).items():
+                for what, held in trial(study, rng, one_scene).items():
                     tally[what].append(held)
             if number == index == 0:
                 columns = list(tally)

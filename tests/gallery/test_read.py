@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -168,3 +169,8 @@ def test_unusable_arrays(tmp_path, content, message):
     np.savez(tmp_path / "s.npz", **content)
     with pytest.raises(InputError, match=f"s.npz.*{message}"):
         gallery.read(tmp_path / "s.npz")
+
+
+def test_a_labelled_pandas_matrix_keeps_its_ids():
+    frame = pd.DataFrame([[0.1, 0.9], [0.8, 0.2]], index=["b", "a"], columns=["a", "b"])
+    assert gallery.cmc(gallery.Scores.from_matrix(frame)).value[0] == 1

@@ -89,3 +89,10 @@ def test_a_kill_before_any_rename_is_mended_by_the_next_run(tmp_path, mine):
             assert fatal > 1
             assert contents(target) == NEW | mine
             return
+
+
+def test_an_index_never_replaces_a_report(tmp_path):
+    publish(tmp_path / "r", OLD)
+    with pytest.raises(InputError, match="holds a report"):
+        publish(tmp_path / "r", {"index.html": ""})
+    assert contents(tmp_path / "r") == OLD

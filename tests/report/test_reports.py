@@ -215,3 +215,10 @@ def test_the_page_renders_in_chromium_at_a_phones_width(report, tmp_path):
     assert min(seen["fractions"]) > 25
     assert len(seen["links"]) > 4
     assert all(seen["links"])
+
+
+def test_data_sets_with_like_names_get_their_own_default_folders(recogstat, write_study, tmp_path):
+    one, other = (write_study(tmp_path / each / "run") for each in "ab")
+    for words in (one, other, one):
+        recogstat(*words, cwd=tmp_path)
+    assert sorted(path.name for path in (tmp_path / "reports").iterdir()) == ["run-marks", "run-marks-2"]

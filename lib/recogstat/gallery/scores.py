@@ -48,7 +48,14 @@ class Scores:
         name: str = "scores",
         place: str = "scores",
     ) -> "Scores":
-        """Probes in rows. The ids name subjects; without them, the mates are on the diagonal."""
+        """Probes in rows. The ids name subjects; without them, the mates are on the diagonal.
+
+        A pandas frame with a labelled index gives its index and columns as the ids.
+        """
+        index, columns = getattr(matrix, "index", None), getattr(matrix, "columns", None)
+        labelled = index is not None and columns is not None and type(index).__name__ != "RangeIndex"
+        if labelled and probe_ids is None and gallery_ids is None:
+            probe_ids, gallery_ids = index, columns
         source = Matrix(numbers(matrix, "the score matrix", place), distance)
         who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place)
         return cls(source, who, name, place, distance)

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -37,8 +37,10 @@ def changed_files(folder: Path) -> list[str]:
     return [name for name, digest in files.items() if not (folder / name).is_file() or sha256(folder / name) != digest]
 
 
-def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
+def refuse_foreign(folder: Path, names: Collection[str]) -> None:
     ours = manifest(folder)["files"]
+    if ours and not ours.keys() & names:
+        raise InputError(f"{folder} holds {'an index' if 'index.html' in ours else 'a report'}. Change --out.")
     for path in (folder / name for name in names):
         in_the_way = [each for each in path.parents if os.path.lexists(each) and not each.is_dir()]
         if os.path.lexists(path) and path.relative_to(folder).as_posix() not in ours:
