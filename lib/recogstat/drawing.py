@@ -19,6 +19,7 @@ R = TypeVar("R")
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and markers differ too, for print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (5, 1, 1, 1)), (0, (2, 1)))
+OURS = "recogstat"
 MARKERS = "osD^vPXh"
 INK, GREY = "#1b2530", "#7a8591"
 SETTINGS: dict[str, Any] = {
@@ -56,7 +57,8 @@ def styled(plot: Callable[P, R]) -> Callable[P, R]:
 
 def axes(ax: Axes | None, x_label: str, y_label: str, height: float = 3.7, left: float = 0.125) -> Axes:
     if ax is None:
-        ax = Figure(figsize=(6.6, height)).add_axes((left, 0.58 / height, 0.955 - left, 1 - 0.8 / height))
+        (figure := Figure(figsize=(6.6, height))).set_label(OURS)
+        ax = figure.add_axes((left, 0.58 / height, 0.955 - left, 1 - 0.8 / height))
     ax.set(xlabel=x_label, ylabel=y_label)
     return ax
 
@@ -102,12 +104,26 @@ def compact(value: float) -> str:
 
 
 def legend(ax: Axes, place: Any) -> None:
-    """Matplotlib hides a label that starts with an underscore, so `shorten` guards users' names."""
-    if ax.get_legend_handles_labels()[0]:
+    """Inside the axes if it is short, and otherwise under them, in a figure made taller for it."""
+    labels, figure = ax.get_legend_handles_labels()[1], ax.get_figure(root=True)
+    if len(labels) > 4 and figure and figure.get_label() == OURS:
+        height, more, frame = figure.get_figheight(), 0.22 * -(-len(labels) // 2) + 0.1, ax.get_position()
+        figure.set_figheight(height + more)
+        ax.set_position(
+            (
+                frame.x0,
+                (frame.y0 * height + more) / (height + more),
+                frame.width,
+                frame.height * height / (height + more),
+            )
+        )
+        figure.legend(loc="lower center", ncols=2, fontsize=9)
+    elif labels:
         ax.legend(loc=place)
 
 
-def shorten(name: str, most: int = 36) -> str:
+def shorten(name: str, most: int = 32) -> str:
+    """A user's name for a legend, where Matplotlib would hide one that starts with an underscore."""
     name = " ".join(name.split())
     return "\u200b" * name.startswith("_") + (
         name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"

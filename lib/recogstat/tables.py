@@ -180,6 +180,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def rename_pairs(renames: Renames, spellings: Spellings) -> list[tuple[str, str]]:
+    renames = renames.split(",") if isinstance(renames, str) else renames
     pairs = renames.items() if isinstance(renames, Mapping) else (each.partition("=")[::2] for each in renames or ())
     cleaned = [(plain.strip(), theirs.strip()) for plain, theirs in pairs]
     for plain, theirs in cleaned:

@@ -25,11 +25,11 @@ def holds(estimate, truth):
 
 
 def equal_rival(study, matches, rng, one_scene):
-    """Another system with the same true curve: its own false alarms, and half the targets' scores shuffled."""
-    scores = matches.targets["score"].copy()
+    """Another system with the same true curve: its own false alarms, and half the targets' scores drawn anew."""
+    other, scores = study.run(rng, one_scene), matches.targets["score"].copy()
     half = np.flatnonzero(rng.random(len(scores)) < 0.5)
-    scores[half] = rng.permutation(scores[half])
-    return replace(matches, marks=study.run(rng, one_scene).marks, targets=matches.targets | {"score": scores})
+    scores[half] = -study.rate_at(rng.random(len(half)))
+    return replace(matches, marks=other.marks, targets=matches.targets | {"score": scores})
 
 
 def trial(study, rng, one_scene):

@@ -191,3 +191,13 @@ def test_already_matched_marks():
     assert points(froc.match(marks, images={"image": ["B", "A"], "targets": [3, 1]}))[-1] == (0.5, 0.5)
     with pytest.raises(InputError, match="'B' has 1 hits but 0 targets"):
         froc.match(marks, images={"image": ["B", "A"], "targets": [0, 1]})
+
+
+@pytest.mark.parametrize(("values", "groups"), [(range(20240101, 20240131), 3), (range(2015, 2025), 10)])
+def test_large_or_few_whole_numbers_are_not_merged(values, groups):
+    matches = froc.match({"x": [0], "y": [0], "score": [1]}, {"x": values, "y": values, "when": values}, radius=1)
+    assert len(froc.subgroups(matches, "when")) == groups
+
+
+def test_the_usual_budgets_each_allow_a_false_alarm():
+    assert froc.usual_rates(study([("A", 0, 1)], [("A", 0)], area_km2=0.25)) == [5, 10, 20, 50, 100]

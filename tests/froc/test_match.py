@@ -129,3 +129,5 @@ def test_marks_in_other_units_are_refused():
     spread = np.arange(30.0)
     with pytest.raises(InputError, match="same coordinates"):
         froc.match({"x": spread, "y": spread, "score": spread}, {"x": spread + 4e5, "y": spread}, radius=math.pi)
+    with pytest.raises(InputError, match="same coordinates"):
+        froc.match({"x": spread / 30, "y": spread / 30, "score": spread}, {"x": spread, "y": spread}, radius=1)

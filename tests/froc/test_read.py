@@ -96,6 +96,8 @@ BOX = {"x_min": [0], "y_min": [0], "x_max": [5], "y_max": [5]}
         (MARKS | {"z": [1]}, POINTS, {"radius": 1}, "2-D points, and another file 3-D"),
         (MARKS | {"w": [1], "h": [1]}, BOX, {"iou": 0.5}, "corner or its centre"),
         (MARKS, POINTS, {}, "--radius"),
+        (MARKS | {"w": [1], "h": [1]}, POINTS, {"radius": 1}, "corner or its centre"),
+        (BOX | {"z": [1], "score": [1]}, BOX | {"z": [2]}, {}, "z would be passed over"),
         (MARKS, POINTS | {"diameter": [-1]}, {}, "size is negative"),
         (MARKS | {"confidence": [1]}, POINTS, {"radius": 1}, "could each be the score"),
         (MARKS | {"image": ["a"]}, POINTS | {"image": ["a"]}, {"radius": 1}, "--images"),
@@ -134,3 +136,33 @@ def test_a_deep_picture_with_bands_first_becomes_rgb(tmp_path):
     tifffile.imwrite(tmp_path / "tile.tif", np.arange(5 * 20 * 30, dtype=np.uint16).reshape(5, 20, 30))
     pixels, size = load_picture(tmp_path / "tile.tif")
     assert (pixels.shape, pixels.dtype, size) == ((20, 30, 3), np.uint8, (30, 20))
+
+
+@pytest.mark.parametrize("crs", [None, "EPSG:4167"])
+def test_polygons_in_degrees_take_metres_whatever_their_properties(tmp_path, crs):
+    crown = collection(polygon(9.9999, 59.9999, 10.0001, 60.0001), crs=crs, longitude=0, lat=0, X=0)
+    marks = dump(tmp_path / "marks.geojson", collection(point(10.0001, 60), crs=crs, score=1, longitude=0, latitude=0))
+    truth = dump(tmp_path / "truth.geojson", crown)
+    assert [froc.match(marks, truth, radius=radius).counts["hits"] for radius in (5.5, 5.7)] == [0, 1]
+    assert froc.match(dump(tmp_path / "none.geojson", collection()), truth, radius=5).counts["targets"] == 1
+
+
+@pytest.mark.parametrize(
+    ("marks", "targets", "options", "hits", "ignored"),
+    [
+        (BOX | {"x_min": [2], "x_max": [3]}, BOX | {"diameter": [9]}, {}, 0, 0),
+        ({"cx": [2.5], "cy": [2.5], "w": [5], "h": [5]}, BOX, {}, 1, 0),
+        (POINTS | {"w": [5], "h": [5]}, BOX, {"columns": "x_min=x,y_min=y"}, 1, 0),
+        (POINTS | {"matched": [0]}, POINTS | {"diameter": [2]}, {"preset": "luna16"}, 1, 0),
+        (POINTS | {"label": ["cat"]}, {"x": [0, 9], "y": [0, 9], "label": ["dog", "cat"]}, {"radius": 1}, 0, 0),
+        (POINTS, BOX | {"iscrowd": [1]}, {"radius": 1}, 0, 1),
+    ],
+)
+def test_an_extra_column_does_not_change_the_rule(marks, targets, options, hits, ignored):
+    counts = froc.match(marks | {"score": [1]}, targets, **options).counts
+    assert (counts["hits"], counts["ignored"]) == (hits, ignored)
+
+
+def test_marks_may_give_cocos_classes_by_name(tmp_path):
+    marks = {"image": [1], "class": ["car"], "score": [1], "x_min": [0], "y_min": [0], "x_max": [10], "y_max": [10]}
+    assert froc.match(marks, dump(tmp_path / "truth.json", TRUTH)).counts["hits"] == 1

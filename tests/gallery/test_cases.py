@@ -133,3 +133,20 @@ def test_a_sentinel_score_does_not_pass_for_symmetry(simulated_scores, sentinel)
     matrix = simulated_scores(40)
     matrix[0, 1] = matrix[1, 0] = sentinel
     assert rank_one(Scores.from_matrix(matrix)) == pytest.approx(np.mean(matrix.argmax(axis=1) == np.arange(40)))
+
+
+def test_probes_picked_from_the_gallery_are_not_compared_with_themselves():
+    rng, ids = np.random.default_rng(0), np.repeat(np.arange(30), 3)
+    vectors = rng.normal(size=(30, 8))[ids] + rng.normal(size=(90, 8))
+    picked, matrix = rng.permutation(90)[:40], -np.linalg.norm(vectors[:, None] - vectors, axis=2)
+    expected = np.mean(ids[np.argsort(matrix[picked])[:, -2]] == ids[picked])
+    scores = Scores.from_embeddings(vectors[picked], vectors, ids[picked], ids, metric="euclidean")
+    assert rank_one(scores) == pytest.approx(expected)
+    with pytest.raises(InputError, match="compared with itself"):
+        rank_one(Scores.from_matrix(matrix[picked], ids[picked], ids))
+
+
+def test_a_mate_that_is_cut_off_ranks_last_and_has_not_failed():
+    scores = Scores.from_matrix([[-np.inf, 1, -np.inf], [0, 2, 1], [1, 0, 2]])
+    assert gallery.cmc(scores).value == pytest.approx([2 / 3, 5 / 6, 1])
+    assert scores.counts["failed"] == 0

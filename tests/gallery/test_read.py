@@ -174,3 +174,11 @@ def test_unusable_arrays(tmp_path, content, message):
 def test_a_labelled_pandas_matrix_keeps_its_ids():
     frame = pd.DataFrame([[0.1, 0.9], [0.8, 0.2]], index=["b", "a"], columns=["a", "b"])
     assert gallery.cmc(gallery.Scores.from_matrix(frame)).value[0] == 1
+    numbered = pd.DataFrame(frame.to_numpy(), index=pd.RangeIndex(2, 0, -1), columns=pd.RangeIndex(1, 3))
+    assert gallery.cmc(gallery.Scores.from_matrix(numbered)).value[0] == 1
+
+
+@pytest.mark.parametrize("columns", [None, list("abcdef")])
+def test_a_matrix_that_pandas_saved_without_its_index(tmp_path, simulated_scores, columns):
+    pd.DataFrame(simulated_scores(6, 9), columns=columns).to_csv(tmp_path / "m.csv", index=False)
+    assert gallery.cmc(gallery.read(tmp_path / "m.csv")).value.tolist() == [1] * 6

@@ -134,10 +134,14 @@ def test_a_paired_difference_against_scipy(simulated_scores):
     weak, strong = simulated_scores(300, 2.4), simulated_scores(300, 2.8)
     right = [matrix[:250, :250].argmax(axis=1) == np.arange(250) for matrix in (weak, strong)]
     expected = stats.ttest_rel(*np.array(right, float)).confidence_interval()
-    pair = gallery.compare(Scores.from_matrix(weak, name="b"), Scores.from_matrix(strong[:250, :250], name="a"))
+    pair = gallery.compare(
+        Scores.from_matrix(weak, range(300), range(300), name="b"),
+        Scores.from_matrix(strong[:250, :250], range(250), range(250), name="a"),
+    )
     assert (pair.first, pair.second, pair.size) == ("b", "a", 250)
     assert (pair.accuracy.estimate.low[0], pair.accuracy.estimate.high[0]) == pytest.approx(tuple(expected), abs=0.001)
     assert gallery.compare(Scores.from_matrix(weak), Scores.from_matrix(np.eye(2), list("xy"), list("xy"))) is None
+    assert gallery.compare(Scores.from_matrix(weak), Scores.from_matrix(strong[:250, :250])) is None
 
 
 def test_a_plan_needs_about_four_times_the_subjects_for_half_the_margin(simulated_scores):

@@ -222,3 +222,23 @@ def test_data_sets_with_like_names_get_their_own_default_folders(recogstat, writ
     for words in (one, other, one):
         recogstat(*words, cwd=tmp_path)
     assert sorted(path.name for path in (tmp_path / "reports").iterdir()) == ["run-marks", "run-marks-2"]
+
+
+@pytest.mark.parametrize("gap", [-np.inf, np.nan])
+def test_scores_that_are_mostly_cut_off_or_failed(recogstat, simulated_scores, tmp_path, gap):
+    matrix = simulated_scores(130, 0)
+    matrix[matrix < 2 if gap < 0 else slice(3, None)] = gap
+    np.save(tmp_path / "s.npy", matrix)
+    recogstat("gallery", "s.npy", "--out", "r", cwd=tmp_path)
+    assert ("Among those processed" in text_of(tmp_path / "r")) == np.isnan(gap)
+
+
+def test_many_systems_on_one_scene_lead_with_the_best_two(recogstat, tmp_path):
+    (tmp_path / "truth.csv").write_text("x,y\n" + "".join(f"{10 * n},0\n" for n in range(10)))
+    for found in range(1, 6):
+        marks = [f"{10 * n},0,1\n" for n in range(2 * found)] + [f"{n},{n + 9},{-n}\n" for n in range(found**3)]
+        (tmp_path / f"s{found}.csv").write_text("x,y,score\n" + "".join(marks))
+    words = [f"--detections=s{found}.csv" for found in range(1, 6)]
+    said = recogstat("froc", *words, "--targets=truth.csv", "--radius=1", "--out=r", cwd=tmp_path).stdout
+    assert said.startswith("Of 5 systems, s4 and s5 lead.")
+    assert "band" not in text_of(tmp_path / "r").partition("Contents")[0]

@@ -12,7 +12,7 @@ from recogstat.froc.matches import Matches, select
 from recogstat.froc.shapes import Columns
 from recogstat.tables import as_text, simplify
 
-MOST_VALUES = 8
+MOST_VALUES, MOST_CODES = 8, 24  # with more different numbers, or whole numbers, a column is a measurement
 
 
 def subgroups(matches: Matches, by: str) -> dict[str, Matches]:
@@ -55,13 +55,12 @@ def groups_of(column: pl.Series, cut: bool) -> tuple[list[str], Array]:
     text = as_text(column).replace("", None)
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
     numeric = numbers.null_count() == text.null_count()
-    if cut and numeric and numbers.n_unique() > MOST_VALUES:
-        edges = np.unique([float(f"{numbers.quantile(share):.3g}") for share in (1 / 3, 2 / 3)])
-        bands = [
-            f"under {edges[0]:g}",
-            *(f"{a:g} to under {b:g}" for a, b in pairwise(edges)),
-            f"{edges[-1]:g} or more",
-        ]
+    finite = numbers.filter(numbers.is_finite()).to_numpy()
+    if cut and numeric and len(np.unique(finite)) > (MOST_CODES if (finite == finite.round()).all() else MOST_VALUES):
+        decimals = 2 - int(np.floor(np.log10(np.ptp(np.quantile(finite, [0.1, 0.9])) or np.ptp(finite))))
+        edges = np.unique(np.quantile(finite, [1 / 3, 2 / 3], method="nearest").round(decimals))
+        cuts = [f"{edge:.12g}" for edge in edges]
+        bands = [f"under {cuts[0]}", *(f"{a} to under {b}" for a, b in pairwise(cuts)), f"{cuts[-1]} or more"]
         text = pl.Series(np.array(bands)[np.searchsorted(edges, numbers.to_numpy(), "right")]).set(text.is_null(), None)
     frame = pl.DataFrame({"name": text.fill_null("(blank)"), "order": numbers if numeric else text})
     names = frame.group_by("name").agg(pl.col("order").min()).sort("order", "name", nulls_last=True)["name"]

@@ -48,12 +48,14 @@ def match(
     tables = {role: layer.table for role, layer in layers.items()}
     rows = {role: {"image": listed.locate(table, convention.skips_unlisted)} for role, table in tables.items()}
     rows["detections"]["score"] = tables["detections"].numbers("score")
-    prematched = tables["detections"].has("hit") and radius is None and iou is None and ignore is None
+    prematched = tables["detections"].has("hit") and all(each is None for each in (radius, iou, ignore, preset))
     rule, classes = None, 0
     if prematched:
         rows["detections"]["outcome"] = tables["detections"].flags("hit").astype(np.int8)
     elif targets is None:
-        raise InputError("There are no targets to match. Give --targets, or a hit column and no --radius or --iou.")
+        raise InputError(
+            "There are no targets to match. Give --targets, or a hit column and no --radius, --iou or --preset."
+        )
     else:
         rule = shapes.choose_rule(tables["detections"], tables["targets"], radius, iou, convention)
         classes = add_classes(tables, rows)
@@ -67,6 +69,8 @@ def match(
     marks, regions, labels = rows["detections"], [rows["ignore"]] if ignore is not None else [], {}
     if targets is not None:
         regions.append(select(rows["targets"], rows["targets"]["ignore"]))
+        if rule and rule.iou is None and is_flat_box(tables["targets"], rule):  # a region keeps its whole box
+            regions[-1] = regions[-1] | select(shapes.read_shapes(tables["targets"], shapes.BOX), regions[-1]["row"])
         truth = select(rows["targets"], ~rows["targets"]["ignore"])
         left_out["ignored_regions"] = sum(len(each["image"]) for each in regions)
     if rule is None:
@@ -81,8 +85,12 @@ def match(
     return Matches(listed.frame, marks, truth, convention, rule, name, classes, left_out, labels, image_labels)
 
 
+def is_flat_box(table: Table, rule: Rule) -> bool:
+    return shapes.has_box(table) and "z" not in rule.axes
+
+
 def read_geometry(table: Table, role: str, rule: Rule, convention: Convention) -> Columns:
-    if role == "ignore" and shapes.has_box(table) and "z" not in rule.axes:
+    if role == "ignore" and is_flat_box(table, rule):
         return shapes.read_shapes(table, shapes.BOX)
     columns = shapes.read_shapes(table, rule.axes)
     if role != "detections" and rule.iou is None:
@@ -101,6 +109,9 @@ def add_classes(tables: dict[str, Table], rows: dict[str, Columns]) -> int:
     if not (tables["detections"].has("class") and tables["targets"].has("class")):
         return 0
     ids = {role: table.ids("class") for role, table in tables.items() if table.has("class")}
+    if "category" in tables["targets"].frame and not set(ids["detections"][0]) & set(ids["targets"][0]):
+        tables["targets"].candidates["class"] = ["category"]  # marks may give COCO's classes by name
+        ids["targets"] = tables["targets"].ids("class")
     marked, true = ids["detections"][0], ids["targets"][0]
     if len(marked) and len(true) and not set(marked) & set(true):
         raise InputError(
@@ -211,7 +222,8 @@ def check_same_ground(marks: Columns, targets: Columns, tables: dict[str, Table]
         return
     for axis in sorted(marks.keys() & {"x", "y", "x_min", "y_min", *shapes.DEGREES}):
         (low, high), (least, most) = ((each[axis].min(), each[axis].max()) for each in (marks, targets))
-        if max(low - most, least - high) > 10 * min(high - low, most - least) > 0:
+        one_is_normalized = max(-low, high) <= 1 < 20 < most - least or max(-least, most) <= 1 < 20 < high - low
+        if max(low - most, least - high) > 10 * min(high - low, most - least) > 0 or (one_is_normalized and high > low):
             raise InputError(
                 f"{axis} runs from {low:g} to {high:g} in {tables['detections'].name}, but from {least:g} to {most:g} "
                 f"in {tables['targets'].name}. Give both in the same coordinates."

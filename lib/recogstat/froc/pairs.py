@@ -7,12 +7,10 @@ import numpy as np
 
 from recogstat.errors import check_limit
 from recogstat.estimate import Array
-from recogstat.froc.json_files import BOX
-from recogstat.froc.shapes import DEGREES, Columns, centres, in_space
+from recogstat.froc.shapes import BOX, POSITIONS, Columns, centres, in_space
 from recogstat.parallel import in_threads
 
 CHUNK = 2**16
-POSITIONS = {"x", "y", "z", *DEGREES, *BOX}
 STRIDES = (2_654_435_761, 805_459_861, 3_674_653_429)
 
 # Given marks, and a target by index for each: which pairs qualify, and a cost that is lower for a closer pair.

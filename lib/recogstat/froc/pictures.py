@@ -39,7 +39,10 @@ def load_picture(path: Path) -> tuple[Array, tuple[int, int]]:
                 plain = file.pages.first.compression in (1, 8, 32946)
                 pixels = np.squeeze(file.asarray()) if plain else np.asarray(Image.open(path))
         else:
-            picture = Image.open(path)
+            try:
+                picture = Image.open(path)
+            except Image.DecompressionBombError:
+                raise InputError(f"{path}: too many pixels for this format. Save it as an uncompressed TIFF.") from None
             pixels = np.asarray(picture.convert("RGB") if picture.mode in ("P", "CMYK", "LA") else picture)
     if pixels.ndim not in (2, 3):
         raise InputError(f"{path}: the picture has shape {pixels.shape}. Give one 2-D picture for each image.")

@@ -14,10 +14,9 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array, Estimate
 from recogstat.froc import posterior
 from recogstat.froc.curve import curve
-from recogstat.froc.json_files import BOX
 from recogstat.froc.matches import Matches, select
 from recogstat.froc.power_law import PowerLaw
-from recogstat.froc.shapes import centres
+from recogstat.froc.shapes import BOX, centres
 from recogstat.froc.summaries import Summary
 
 MOST_MARKS = 500

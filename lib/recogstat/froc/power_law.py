@@ -49,7 +49,11 @@ def fit_points(observed: Curve, count: int = POINTS) -> Array:
 
 
 def can_fit(matches: Matches) -> bool:
-    return len(fit_points(curve(matches))) >= 3
+    return has_slope(curve(matches), fit_points(curve(matches)))
+
+
+def has_slope(observed: Curve, points: Array) -> bool:
+    return len(np.unique(observed.false_alarms[points])) >= 3 and len(np.unique(observed.hits[points])) >= 2
 
 
 def fit_line(x: Array, y: Array, x_variance: Array, y_variance: Array) -> tuple[Array, Array, Array]:
@@ -84,9 +88,10 @@ def fit_power_law(
         points = np.sort(np.searchsorted(-observed.threshold, -np.asarray(thresholds), side="right") - 1)
         points = points[(observed.hits[points] > 0) & (observed.false_alarms[points] > 0)]
     hits, alarms = observed.hits[points], observed.false_alarms[points]
-    if len(np.unique(alarms)) < 3:
+    if not has_slope(observed, points):
         raise InputError(
-            f"{matches.name}: a power law needs hits at three different counts of false alarms. Keep lower scores too."
+            f"{matches.name}: a power law needs hits that rise over three counts of false alarms. "
+            "Keep lower scores too."
         )
     x, y = np.log(alarms / observed.exposure), np.log(hits / observed.targets)
     variances = posterior.log_false_alarm_variance(alarms), posterior.log_detection_variance(hits, observed.targets)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ import polars as pl
 from recogstat.cells import stem, suffix
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.froc import json_files
+from recogstat.froc.coco import coco_boxes, coco_images
+from recogstat.froc.geojson import features
+from recogstat.froc.json_files import Document, decode
 from recogstat.tables import Renames, Table, as_text, read_table
 
 SPELLINGS = {
@@ -33,7 +35,7 @@ SPELLINGS = {
     "height": "h bbox_height bbox_h",
     "radius": "radius_mm radius_m radius_px",
     "diameter": "diameter_mm diameter_m diameter_px",
-    "class": "class_id class_name category category_id",
+    "class": "class_id class_name category category_id label",
     "hit": "is_hit tp is_tp true_positive matched",
     "ignore": "ignored is_ignored",
     "iscrowd": "",
@@ -57,34 +59,18 @@ class Layer:
 def read_layer(source: Any, role: str, renames: Renames) -> Layer:
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path is None or not (path.is_dir() or suffix(path) in JSON):
-        return Layer(read_table(source, SPELLINGS, renames, role=role, least=2))
-    files = (
-        sorted(each for each in path.iterdir() if suffix(each) in JSON and each.name[0] != ".")
-        if path.is_dir()
-        else [path]
-    )
-    documents = {file: json_files.decode(file) for file in files}
-    features = {
-        file: each
-        for file, each in documents.items()
-        if isinstance(each, json_files.Document) and each.features is not None
-    }
-    if path.is_dir() and (not files or len(features) < len(files)):
+        return Layer(read_table(source, SPELLINGS, renames, role=role, least=1))
+    in_folder = path.is_dir()
+    files = sorted(each for each in path.glob("[!.]*") if suffix(each) in JSON) if in_folder else [path]
+    documents = {file: decode(file) for file in files}
+    maps = {file: each for file, each in documents.items() if isinstance(each, Document) and each.features is not None}
+    if in_folder and (not files or len(maps) < len(files)):
         raise InputError(f"{path}: a folder must hold one GeoJSON file for each image. Give a file, or such a folder.")
-    if not features:
-        document = documents[path]
-        listed = (
-            json_files.coco_images(document, path)
-            if isinstance(document, json_files.Document) and document.images
-            else None
-        )
-        return Layer(json_files.coco_boxes(document, path), listed)
-    frame, place, system = json_files.geojson(features, path.is_dir())
-    table = replace(read_table(frame, SPELLINGS, renames, role=str(path)), place=place)
-    if not path.is_dir():
-        return Layer(table, None, system)
-    table.candidates["image"] = ["image"]
-    return Layer(table, read_table({"image": [stem(file) for file in files]}, SPELLINGS, role=str(path)), system)
+    if not maps:
+        return Layer(coco_boxes(documents[path], path), coco_images(documents[path], path))
+    table, system = features(maps, path, SPELLINGS, renames)
+    listed = read_table({"image": [stem(file) for file in files]}, SPELLINGS, role=str(path)) if in_folder else None
+    return Layer(table, listed, system)
 
 
 @dataclass
@@ -98,7 +84,7 @@ class Images:
     def locate(self, table: Table, skip_unlisted: bool) -> Array:
         """Each row's image, or -1 for one that is not listed."""
         listed = self.frame["image"]
-        if not table.has("image") and len(listed) == 1:
+        if not table.has("image") and (len(listed) == 1 or not len(table)):
             return np.zeros(len(table), np.int64)
         image = table.ids("image", among=listed)[1]
         if not skip_unlisted or (image < 0).all():

@@ -80,6 +80,7 @@ class Resamples:
         self.units = units or units_for([matches])
         shared = np.random.default_rng(seed)
         self.unseen_alarms = shared.standard_gamma(0.25, (count, 1))
+        self.unseen_hits, self.unseen_misses = shared.standard_gamma(0.5, (2, count, 1))
         self.weights = shared.standard_exponential((count, self.units.count))
         self.targets = np.bincount(self.units.of(matches.targets), minlength=self.units.count)
         self.alarms_by_unit = self.units.kind != "posteriors"
@@ -100,15 +101,14 @@ class Resamples:
     def at(self, thresholds: Array) -> tuple[Array, Array]:
         """Resamples × falling thresholds: the detection probability, and the weighted count of false alarms."""
         own = np.random.default_rng([self.seed, 1, self.stream])
-        unseen_hits, unseen_misses = own.standard_gamma(0.5, (2, self.count, 1))
         marks = (
             self.matches.marks
             if self.units.bounds is not None
             else {n: self.matches.marks[n] for n in ("image", "score")}
         )
-        hits = self.tally(self.matches.targets, thresholds, self.targets_by_unit, own) + unseen_hits
+        hits = self.tally(self.matches.targets, thresholds, self.targets_by_unit, own) + self.unseen_hits
         alarms = self.tally(select(marks, self.matches.is_false_alarm), thresholds, self.alarms_by_unit, own)
-        return hits[:, :-1] / (hits[:, -1:] + unseen_misses), alarms[:, :-1] + self.unseen_alarms
+        return hits[:, :-1] / (hits[:, -1:] + self.unseen_misses), alarms[:, :-1] + self.unseen_alarms
 
     def tally(self, rows: Columns, thresholds: Array, by_unit: bool, rng: np.random.Generator) -> Array:
         """The weight of the rows at or above each threshold, and last of them all."""

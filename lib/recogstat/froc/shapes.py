@@ -7,11 +7,12 @@ import numpy as np
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.froc.conventions import Convention
-from recogstat.froc.json_files import BOX
-from recogstat.tables import Table
+from recogstat.tables import Table, simplify
 
 Columns = dict[str, Array]
+BOX = ("x_min", "y_min", "x_max", "y_max")
 DEGREES = ("longitude", "latitude")
+POSITIONS = {"x", "y", "z", *DEGREES, *BOX}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,18 @@ class Rule:
 
 def has_box(table: Table) -> bool:
     return table.has(*BOX) or table.has("x_min", "y_min", "width", "height")
+
+
+def has_centred_box(table: Table) -> bool:
+    """Beside a width and a height, a bare x could be a box's corner, so it must be named or chosen as the centre."""
+    if has_box(table) or not table.has("x", "y", "width", "height"):
+        return False
+    if simplify(table.column("x").name) == "x" and "x" not in table.renamed:
+        raise InputError(
+            f"{table.name}: x and y could be a box's corner or its centre. "
+            "Add --columns x_min=x,y_min=y for the corner, or --columns x=x for the centre."
+        )
+    return True
 
 
 def has_size(table: Table) -> bool:
@@ -42,11 +55,14 @@ def choose_rule(marks: Table, targets: Table, radius: float | None, iou: float |
     if radius is not None or iou is not None:
         boxes = iou is not None
     elif boxes is None:
-        boxes = has_box(marks) and has_box(targets) and not has_size(targets)
+        discs = has_size(targets) and targets.has("x", "y")
+        boxes = not discs and all(has_box(table) or has_centred_box(table) for table in (marks, targets))
     if boxes:
+        if marks.has("z") and targets.has("z"):
+            raise InputError(f"{targets.name}: boxes are flat, so z would be passed over. Make each slice an image.")
         return Rule(BOX, iou=convention.iou if iou is None else iou)
     filled = [table for table in (marks, targets) if len(table)] or [targets]
-    planar = all(table.has("x", "y") or has_box(table) for table in filled)
+    planar = all(table.has("x", "y") or (has_box(table) and not table.has(*DEGREES)) for table in filled)
     spherical = all(table.has(*DEGREES) for table in filled)
     if planar and spherical:
         chosen = {axis for table in filled for axis in table.renamed} & {"x", "longitude"}
@@ -58,7 +74,8 @@ def choose_rule(marks: Table, targets: Table, radius: float | None, iou: float |
         spherical = "longitude" in chosen
     if not planar and not spherical and any(table.has(*DEGREES) for table in filled) and len(filled) == 2:
         raise InputError(
-            f"Only one of {marks.name} and {targets.name} is in longitude and latitude. Give both the same coordinates."
+            f"Only one of {marks.name} and {targets.name} is in longitude and latitude. "
+            "Give both the same coordinates; if x and y are degrees, add --columns longitude=x,latitude=y."
         )
     axes = DEGREES if spherical else ("x", "y", "z") if any(table.has("z") for table in filled) else ("x", "y")
     if radius is None and not has_size(targets) and len(targets):
@@ -76,7 +93,7 @@ def read_shapes(table: Table, axes: tuple[str, ...]) -> Columns:
         return {axis: np.zeros(0) for axis in axes}
     if axes == BOX:
         return read_boxes(table)
-    if axes == ("x", "y") and not table.has("x", "y") and has_box(table):
+    if axes == ("x", "y") and not has_centred_box(table) and has_box(table) and not table.has("x", "y"):
         return dict(zip(axes, centres(read_boxes(table))))
     if "z" in axes and table.has("x", "y") and not table.has("z"):
         raise InputError(f"{table.name} has 2-D points, and another file 3-D points. Give z in all files or in none.")
@@ -89,12 +106,10 @@ def read_shapes(table: Table, axes: tuple[str, ...]) -> Columns:
 def read_boxes(table: Table) -> Columns:
     if table.has("z_min"):
         raise InputError(f"{table.name}: boxes are 3-D. Give their centres as x, y and z, with a radius.")
-    if table.has("x", "y", "width", "height") and not has_box(table):
-        raise InputError(
-            f"{table.name}: x and y could be a box's corner or its centre. For the corner, add "
-            "--columns x_min=x,y_min=y. For the centre, save x_min, y_min, x_max and y_max."
-        )
-    left, top = table.numbers("x_min"), table.numbers("y_min")
+    if has_centred_box(table):
+        left, top = (table.numbers(axis) - table.numbers(side) / 2 for axis, side in (("x", "width"), ("y", "height")))
+    else:
+        left, top = table.numbers("x_min"), table.numbers("y_min")
     if table.has("width", "height") and not table.has("x_max"):
         right, bottom = left + table.numbers("width"), top + table.numbers("height")
     else:

@@ -40,8 +40,8 @@ class Summary:
         return self.resamples.interval(*self.resamples.read(checked(rates)), self.level)
 
     def operating_points(self, rates: Rates) -> list[OperatingPoint]:
-        observed, points = curve(self.matches), []
-        for rate, estimate, index in zip(rates, self.detection_probability(rates), observed.index_at(checked(rates))):
+        observed, rates, points = curve(self.matches), checked(rates), []
+        for rate, estimate, index in zip(rates, self.detection_probability(rates), observed.index_at(rates)):
             hits, alarms = int(observed.hits[index]), int(observed.false_alarms[index])
             past_end = bool(rate * observed.exposure > observed.false_alarms[-1] * (1 + 1e-12))
             few = min(hits, observed.targets - hits, rate * observed.exposure) < FEW_EVENTS
@@ -85,6 +85,7 @@ class Comparison:
 
     first: str
     second: str
+    resampled: str
     rates: Array
     detection_probability: Difference
     cpm: Difference
@@ -109,7 +110,10 @@ def compare(
         variance = np.var(one[1] - other[1], axis=0, ddof=1) * drawn.inflation
         return difference(one[0] - other[0], variance, systems[0].counts["targets"], level, drawn.freedom)
 
-    return [Comparison(a, b, wanted, *map(subtract, one, other)) for (a, one), (b, other) in combinations(readings, 2)]
+    return [
+        Comparison(a, b, units.kind, wanted, *map(subtract, one, other))
+        for (a, one), (b, other) in combinations(readings, 2)
+    ]
 
 
 def usual_rates(matches: Matches) -> list[float]:
@@ -118,7 +122,8 @@ def usual_rates(matches: Matches) -> list[float]:
     if not matches.has_area and (matches.convention.rates or end < 32):
         return list(matches.convention.rates or CPM_RATES)
     ladder = [float(f"{digit}e{power}") for power in range(-9, 16) for digit in (1, 2, 5)]
-    return [rate for rate in ladder if rate <= max(end, 1 / curve(matches).exposure)][-7:]
+    ladder = [rate for rate in ladder if rate * curve(matches).exposure >= 1]  # a budget of under one says nothing
+    return ladder[: max(sum(rate <= end for rate in ladder), 5)][-7:]
 
 
 def checked(rates: Rates) -> Array:

@@ -27,10 +27,10 @@ class Comparison:
 def compare(
     first: Scores, second: Scores, ranks: tuple[int, ...] = (1, 5, 10, 20), *, level: float = 0.95
 ) -> Comparison | None:
-    """Subjects are paired by id. None if fewer than two have probes in both."""
+    """Subjects are paired by id. None if fewer than two have probes in both, or if sizes differ and ids are lacking."""
     shared = np.intersect1d(first.who.subjects, second.who.subjects)
     probed = np.intersect1d(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
-    if len(probed) < 2:
+    if len(probed) < 2 or (first.size != second.size and (first.who.anonymous or second.who.anonymous)):
         return None
     pair = [first, second]
     if any(each.size > len(shared) for each in pair):

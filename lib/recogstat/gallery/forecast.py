@@ -34,7 +34,9 @@ def forecast(
         raise InputError(f"The rank is {rank}. Give a whole number from 1.")
     if method == "tail":
         return tail.accuracy(scores.standings, wanted, int(rank), level)
-    value = np.minimum(PAPER_MODELS[method](scores).accuracy(wanted, int(rank)), 1)
+    value = np.zeros(len(wanted))
+    if not scores.ranks.failed.all():  # as they may have in a small draw
+        value = np.minimum(PAPER_MODELS[method](scores).accuracy(wanted, int(rank)), 1)
     return Estimate(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
 
 
@@ -61,8 +63,8 @@ def largest_gallery(scores: Scores, target: float, *, level: float = 0.95) -> Es
         )
         estimate = forecast(scores, sizes, level=level)
         for end, accuracy in enumerate((estimate.value, estimate.low, estimate.high)):
-            high[end] = sizes[~(accuracy >= target) & (sizes > low[end])].min(initial=high[end])
-            low[end] = sizes[(accuracy >= target) & (sizes < high[end])].max(initial=low[end])
+            high[end] = sizes[~(accuracy >= target - 1e-12) & (sizes > low[end])].min(initial=high[end])
+            low[end] = sizes[(accuracy >= target - 1e-12) & (sizes < high[end])].max(initial=low[end])
         unknown = bool(np.isnan(estimate.value).any()) or unknown
     value, least, most = np.where(low >= LIMITS["gallery size"], np.inf, low)
     return Estimate(np.nan if unknown and value >= scores.size else value, least, most)

@@ -18,6 +18,8 @@ class Identities:
     owner: Array  # each template's position in `subjects`
     mate: Array  # each probe's position in `subjects`, or -1 if it is unmated
     itself: Array  # the template that is the same sample as the probe, or -1
+    named: bool = False  # whether the samples came with names of their own
+    anonymous: bool = False  # whether the ids are only row numbers
 
     @cached_property
     def has_self_comparisons(self) -> bool:
@@ -62,15 +64,15 @@ def identify(
     probe_samples: ArrayLike | None,
     gallery_samples: ArrayLike | None,
     place: str,
-    same_samples: bool | None = None,
+    vectors: tuple[Array, Array] | None = None,
 ) -> Identities:
-    """Pair probes with their mates. `same_samples` says whether probe i is template i, if the caller knows."""
+    """Pair probes with their mates. `vectors` are the embeddings of probes and templates, if there are any."""
     rows, columns = source.shape
     if probe_ids is None and gallery_ids is None:
         if rows != columns:
             raise InputError(
                 f"{place}: {rows:,} probes and {columns:,} templates have no ids, so the mates are unknown. "
-                "Give probe_ids and gallery_ids (--probe-list and --gallery-list), or a square matrix."
+                "Add ids: along a table's edges, as probe_ids and gallery_ids, or with --probe-list and --gallery-list."
             )
         owner = mate = np.arange(rows)
         subjects = probes = as_ids(owner, rows, "ids", place)
@@ -90,24 +92,34 @@ def identify(
             f"{place}: no probe has a mate in the gallery. Probe subjects are {examples(dict.fromkeys(probes))}; "
             f"gallery subjects are {examples(subjects)}. Give a subject the same id on both sides."
         )
-    itself = np.full(rows, -1)
+    itself, named = np.full(rows, -1), False
     if probe_samples is not None and gallery_samples is not None:
         samples = as_ids(gallery_samples, columns, "gallery_samples", place)
         # Names that repeat across subjects, or that are the subjects' ids, number the samples without naming them.
-        if len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
+        if named := len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
             same = positions(as_ids(probe_samples, rows, "probe_samples", place), samples)
-            itself, same_samples = np.where((same >= 0) & (owner[same] == mate), same, -1), False
-    if np.array_equal(mate, owner):
-        if same_samples is None:
-            same_samples = scored_against_itself(source, one_sample_each=len(subjects) == columns)
-        itself = np.arange(rows) if same_samples else itself
+            itself = np.where((same >= 0) & (owner[same] == mate), same, -1)
+    if not named and vectors:
+        itself = equal_vectors(*vectors, mate, owner)
+    elif not named and np.array_equal(mate, owner) and scored_against_itself(source, len(subjects) == columns):
+        itself = np.arange(rows)
     mate = np.where((itself >= 0) & (np.bincount(owner)[mate] == 1), -1, mate)
     if (mate < 0).all():
         raise InputError(
             f"{place}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
             "sample of each subject, or, if the samples do differ, name them in probe_samples and gallery_samples."
         )
-    return Identities(subjects, probes, owner, mate, itself)
+    return Identities(subjects, probes, owner, mate, itself, named, probe_ids is None)
+
+
+def equal_vectors(probes: Array, templates: Array, mate: Array, owner: Array) -> Array:
+    """The template of its own subject that each probe equals, or -1."""
+    if np.array_equal(mate, owner) and np.array_equal(probes, templates, equal_nan=True):
+        return np.arange(len(probes))
+    if np.array_equal(probes, np.round(probes.astype(float))):  # two samples can share a code of whole numbers
+        return np.full(len(probes), -1)
+    known = {(owner[at], templates[at].astype(np.float32).tobytes()): at for at in np.flatnonzero(np.isin(owner, mate))}
+    return np.array([known.get((own, row.astype(np.float32).tobytes()), -1) for own, row in zip(mate, probes)])
 
 
 def scored_against_itself(source: Source, one_sample_each: bool) -> bool:

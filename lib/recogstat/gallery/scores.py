@@ -53,7 +53,7 @@ class Scores:
         A pandas frame with a labelled index gives its index and columns as the ids.
         """
         index, columns = getattr(matrix, "index", None), getattr(matrix, "columns", None)
-        labelled = index is not None and columns is not None and type(index).__name__ != "RangeIndex"
+        labelled = index is not None and columns is not None and list(index) != list(range(len(index)))
         if labelled and probe_ids is None and gallery_ids is None:
             probe_ids, gallery_ids = index, columns
         source = Matrix(numbers(matrix, "the score matrix", place), distance)
@@ -85,8 +85,7 @@ class Scores:
                 "Save both from the same model, one vector a row."
             )
         source = Embeddings(left, right, metric)
-        same = left.shape == right.shape and np.array_equal(left, right, equal_nan=True)
-        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place, same_samples=same)
+        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place, (left, right))
         return cls(source, who, name, place, metric == "euclidean")
 
     def __repr__(self) -> str:
@@ -167,11 +166,11 @@ class Scores:
             leading = highest(block, keep + 1) if keep else block
             counts = count_from_top(block, own, leading) if keep else count_rivals(block, own)
             ahead[rows], tied[rows], missing = counts
-            mate[rows] = own = np.where(np.isnan(own), -np.inf, own)
+            mate[rows] = own
             if missing.any():
                 leading = highest(gaps.fill(block, rows), keep + 1)
             if keep:
-                best[rows], top[rows] = leading[:, 0], without_mate(leading, own)
+                best[rows], top[rows] = leading[:, 0], without_mate(leading, np.fmax(own, -np.inf))
 
         def visit(start: int) -> None:
             block, step = self.by_subject(slice(start, start + self.source.block_rows)), max(1, 2**21 // self.size)
@@ -183,14 +182,14 @@ class Scores:
         for done, _ in enumerate(in_threads(visit, starts, 8 if isinstance(self.source, Matrix) else 1), 1):
             if probes * self.size > 10**8:
                 progress.announce(f"ranking {done / len(starts):.0%}")
-        failed = mate == -np.inf
-        ahead[failed], tied[failed] = self.size - 1, 0
-        standings = Standings(
-            self.size, self.who.mate[mated], mate[mated], ahead[mated], tied[mated], top[mated], best[~mated]
-        )
+        failed = np.isnan(mate)
+        mate[failed], ahead[failed], tied[failed] = -np.inf, self.size - 1, 0
+        kept = [each[mated] for each in (self.who.mate, mate, ahead, tied, top, failed)] + [best[~mated]]
+        standings = Standings(self.size, *kept)
         if self._whole:
             gaps.refuse_scattered()
             self._check_direction(standings)
+            self._check_for_self_comparisons(standings)
         return standings
 
     def _check_direction(self, standings: Standings) -> None:
@@ -202,6 +201,14 @@ class Scores:
             cause = "farther than non-mates, so these look like similarities. Leave out"
             cause = cause if self.distance else "lower than non-mates, so these look like distances. Add"
             raise InputError(f"{self.place}: mates score {cause} --distance (distance=True in Python).")
+
+    def _check_for_self_comparisons(self, standings: Standings) -> None:
+        unexplained = self.source.shape[1] > self.size and not (self.who.named or self.who.has_self_comparisons)
+        if unexplained and standings.mates_look_like_copies:
+            raise InputError(
+                f"{self.place}: every mate has the same top score, as a sample compared with itself would. Name the "
+                "samples, in probe and template columns or in probe_samples and gallery_samples."
+            )
 
 
 class _Gaps:

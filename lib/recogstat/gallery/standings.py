@@ -23,11 +23,14 @@ class Standings:
     ahead: Array  # non-mates that score above the mate
     tied: Array  # non-mates that score the same
     top: Array  # probes × min(KEPT, size - 1): the highest non-mate scores, falling
+    failed: Array  # whether the mate has no score
     unmated_best: Array  # the highest score of each probe that has no mate
 
-    @cached_property
-    def failed(self) -> Array:
-        return self.mate == -np.inf
+    @property
+    def mates_look_like_copies(self) -> bool:
+        """Whether many mates all come first with one score, to within rounding."""
+        mate, first = self.mate[~self.failed], not (self.ahead + self.tied)[~self.failed].any()
+        return first and len(mate) >= 20 and np.allclose(mate, mate[0], rtol=1e-5, atol=1e-6 * (mate.max() <= 0))
 
     @cached_property
     def subjects(self) -> int:

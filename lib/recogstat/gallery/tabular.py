@@ -10,7 +10,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.identities import positions
 from recogstat.gallery.scores import Scores
-from recogstat.tables import Renames, Table, as_text, check_renames, factorized, read_table
+from recogstat.tables import Renames, Table, as_text, check_renames, factorized, read_table, simplify
 
 SPELLINGS = {
     "probe_subject": "probe_subject_id query_subject query_subject_id probe_identity probe_label real_id",
@@ -93,7 +93,7 @@ def from_pairs(table: Table, distance: bool) -> Scores:
         gallery_ids,
         probe_samples=probe_names,
         gallery_samples=template_names,
-        distance=distance or "distance" in table.column("score").name.lower(),
+        distance=distance or simplify(table.column("score").name) == "distance",
         place=table.name,
     )
     return replace(scores, read_counts={"rows": len(table)})
@@ -129,7 +129,14 @@ def from_grid(table: Table, distance: bool) -> Scores:
     if across[0] and not across[-1]:  # R leaves the corner out
         across = ["", *across[:-1]]
     filler = across[0] == "0" and len(set(down)) > 2 and down == across[1:] and all(map(str.isdigit, down))
-    if is_number(across[0]) and not (filler and len(set(down)) == len(down) and table.frame[1, 1] != "0"):
+    filler = filler and len(set(down)) == len(down) and table.frame[1, 1] != "0"
+    numbered = len(across) > 2 and across == [str(column) for column in range(len(across))]
+    only_headed = not is_number(across[0]) and len(down) == len(across) and all(across) and not set(across) & set(down)
+    if not filler and (numbered or (only_headed and is_number(down[0]))):  # as pandas writes it without its index
+        ids = None if numbered else across
+        body = replace(table, frame=table.frame[1:], place=lambda row: table.place(row + 1))
+        return Scores.from_matrix(grid_numbers(body), ids, ids, distance=distance, place=table.name)
+    if is_number(across[0]) and not filler:
         return Scores.from_matrix(grid_numbers(table), distance=distance, place=table.name)
     if across[0] and not set(across[1:]) & set(down):
         table.column("probe_subject")  # no matrix either, so say which column is missing

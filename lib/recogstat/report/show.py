@@ -87,7 +87,7 @@ def table(
     headings = [each for each in headings if any(row.get(each) not in (None, "") for row in rows)]
     wordy = {each for each in headings if any(isinstance(row.get(each), str) for row in rows)}
     kinds = {each: ' class="text"' if each in wordy else "" for each in headings}
-    head = "".join(f'<th scope="col"{kinds[each]}>{escape(each)}</th>' for each in headings)
+    head = "".join(f'<th scope="col"{kinds[each]}>{cell(each, None)}</th>' for each in headings)
     body = "".join(
         "<tr>"
         + "".join(f"<td{kinds[each]}>{cell(row.get(each), (formats or {}).get(each))}</td>" for each in headings)
@@ -182,18 +182,17 @@ def labelled(text: str) -> str:
 
 
 def provenance(files: list[tuple[str, str]], settings: Row, versions: Row, command: str) -> None:
-    hashes = "".join(f"<dt>{escape(name)}</dt><dd><code>{digest}</code></dd>" for name, digest in files)
+    hashes = "".join(f"<p>{escape(name)}<br><code>{digest}</code></p>" for name, digest in files)
     pairs = "; ".join(
         f"{name} = {', '.join(map(str, value)) if isinstance(value, list) else value}"
         for name, value in settings.items()
     )
     markup(
         '<section class="provenance">'
-        + (f"<h3>Inputs, with their SHA-256</h3><dl>{hashes}</dl>" if files else "")
+        + (f"<h3>Inputs, with their SHA-256</h3>{hashes}" if files else "")
         + f"<h3>Parameters</h3><p>{escape(pairs)}</p>"
         f"<h3>Versions</h3><p>{escape(', '.join(f'{name} {version}' for name, version in versions.items()))}</p>"
-        "<h3>To rerun</h3><p>In this report's folder, <code>recogstat verify .</code> checks every input and number. "
-        "This command makes the report again. Paths are relative to the folder; "
-        "a bare name is a file kept elsewhere.</p>"
-        f"<pre><code>{html.escape(words.printable(command))}</code></pre></section>"
+        "<h3>To rerun</h3><p>Run in this report's folder, the first command checks every input and number, and the "
+        "second makes the report again. A file given by its bare name lies elsewhere, and needs its path.</p>"
+        f"<pre><code>recogstat verify .\n{html.escape(words.printable(command))} --out .</code></pre></section>"
     )

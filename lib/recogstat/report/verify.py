@@ -89,7 +89,7 @@ def compare_folders(report: Path, again: Path, study: str, verdict: Verdict) -> 
     # Another release may word things differently and add to them. The numbers that were recorded must still hold.
     same_code = folder.manifest(report).get("code") in (None, inputs.code_fingerprint(study))
     if not same_code:
-        verdict.notes.append("version: the report was made by other code, so only its numbers are compared")
+        verdict.notes.append("version: the report was made by other code, so its wording is not compared")
     old, new = (json.loads((each / "results.json").read_bytes()) for each in (report, again))
     if {each["sha256"] for each in new["inputs"]} - {each["sha256"] for each in old["inputs"]}:
         verdict.differences.append("input: the rerun read a file that the report does not list")
@@ -104,6 +104,11 @@ def compare_folders(report: Path, again: Path, study: str, verdict: Verdict) -> 
             if said != says:
                 verdict.differences.append(f"report.html: it says {said[:200]!r}, and the rerun says {says[:200]!r}")
                 break
+    if not folder.manifest(report)["files"]:
+        verdict.notes.append(f"file: {folder.MANIFEST} is missing, so an edited figure would go unnoticed")
+        verdict.differences += [
+            f"file: {name} is missing" for name in folder.files_in(again) if not (report / name).exists()
+        ]
     for name in folder.changed_files(report):
         # JupyterLab rewrites a notebook that is only opened, and Git may change line ends.
         (verdict.notes if name == "report.ipynb" else verdict.differences).append(f"file: {name} was edited or removed")
