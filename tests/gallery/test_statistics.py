@@ -185,3 +185,8 @@ def test_both_passes_agree_with_counting_among_ties_failures_and_unmated_probes(
         assert (found.tied == (rivals == mates).sum(axis=1))[~found.failed].all()
     np.testing.assert_array_equal(standings.top, np.sort(rivals)[:, ::-1][:, :128])
     np.testing.assert_array_equal(standings.unmated_best, filled[38:].max(axis=1))
+
+
+def test_too_little_data_says_so():
+    with pytest.warns(UserWarning, match="too small to forecast from"):
+        assert np.isnan(gallery.forecast(Scores.from_matrix(np.eye(3)), [100]).value).all()

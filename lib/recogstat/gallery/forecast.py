@@ -1,5 +1,6 @@
 """Accuracy at other gallery sizes, by the default method or one of the paper's."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,6 +34,8 @@ def forecast(
     if rank < 1 or rank != int(rank):
         raise InputError(f"The rank is {rank}. Give a whole number from 1.")
     if method == "tail":
+        if wanted.max() > scores.size and (reason := tail.obstacle(scores.standings)):
+            warnings.warn(f"There is no forecast past the observed size. {reason}", stacklevel=2)
         return tail.accuracy(scores.standings, wanted, int(rank), level)
     value = np.zeros(len(wanted))
     if not scores.ranks.failed.all():  # as they may have in a small draw
