@@ -135,14 +135,14 @@ class Table:
                 both = examples(self._decimal_signs.values())
                 self.fail(row, f"numbers hold both commas and points ({both}). Use one, and no thousands separator.")
 
-    def flags(self, plain: str, *, empty: bool | None = None) -> Array:
+    def flags(self, plain: str, *, empty_is_no: bool = False) -> Array:
         column = self.column(plain)
         if column.dtype == pl.Boolean or column.dtype.is_integer():
             values = column.to_numpy()
             if ((values == 0) | (values == 1)).all():
                 return values.astype(bool)
         text = as_text(column).fill_null("").str.to_lowercase().str.replace(r"[.,]0+$", "")
-        known = text.is_in(YES + NO + (() if empty is None else ("", "nan")))
+        known = text.is_in(YES + NO + (("", "nan") if empty_is_no else ()))
         self.refuse(~known, lambda row: f"{column.name} is {text[row][:80]!r}. Write 1 or 0, or true or false.")
         return text.is_in(YES).to_numpy()
 

@@ -100,7 +100,7 @@ def read_geometry(table: Table, role: str, rule: Rule, convention: Convention) -
 
 
 def is_ignored(table: Table) -> Array:
-    flags = [table.flags(name, empty=False) for name in ("ignore", "iscrowd") if table.has(name)]
+    flags = [table.flags(name, empty_is_no=True) for name in ("ignore", "iscrowd") if table.has(name)]
     return np.any([np.zeros(len(table), bool), *flags], axis=0)
 
 

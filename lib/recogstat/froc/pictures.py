@@ -15,7 +15,7 @@ LONGEST_SIDE = 1100
 
 def find_picture(folder: str | Path, matches: Matches, image: str) -> Path | None:
     """The file named by the image's id, or by its `picture` column, with or without a suffix."""
-    root, row = Path(folder).resolve(), matches.images.filter(image=image).row(0, named=True)
+    root, row = Path(folder).resolve(), matches.images.row(matches.images["image"].search_sorted(image), named=True)
     for name in filter(None, (row.get("picture"), image)):
         for ending in ("", *SUFFIXES, *map(str.upper, SUFFIXES)):
             try:

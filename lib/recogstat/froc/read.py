@@ -78,7 +78,7 @@ class Images:
     """Every image that was searched, sorted by id."""
 
     table: Table
-    frame: pl.DataFrame  # image, and area_km2, width, height and picture where known
+    frame: pl.DataFrame  # image, and area_km2 and picture where known
     order: Array  # each one's row in the table
 
     def locate(self, table: Table, skip_unlisted: bool) -> Array:
@@ -117,19 +117,20 @@ def read_images(source: Any, layers: list[Layer], area_km2: float | None, rename
     if len(ids) < len(codes):
         repeated = ~pl.Series(codes).is_first_distinct()
         table.refuse(repeated, lambda row: f"image {ids[int(codes[row])]!r} is listed twice. List each image once.")
-    sizes = {name: positive(table, name) for name in ("width", "height") if table.has("width", "height")}
-    pixels = sizes["width"] * sizes["height"] if sizes else np.ones(len(table))
+    sized = table.has("width", "height") or (table.has("gsd_m") and area_km2 is None and not table.has("area_km2"))
+    pixels = positive(table, "width") * positive(table, "height") if sized else np.ones(len(table))
+    areas = {}
     if area_km2 is not None:
-        sizes["area_km2"] = area_km2 * pixels / pixels.sum()
+        areas["area_km2"] = area_km2 * pixels / pixels.sum()
     elif table.has("area_km2"):
-        sizes["area_km2"] = positive(table, "area_km2")
+        areas["area_km2"] = positive(table, "area_km2")
     elif table.has("gsd_m"):
-        sizes["area_km2"] = positive(table, "width") * positive(table, "height") * positive(table, "gsd_m") ** 2 / 1e6
+        areas["area_km2"] = pixels * positive(table, "gsd_m") ** 2 / 1e6
     pictures = {"picture": as_text(table.column("picture"))} if table.has("picture") else {}
     order = np.argsort(codes)
     return Images(
         table,
-        pl.DataFrame({"image": ids} | {name: column[order] for name, column in (sizes | pictures).items()}),
+        pl.DataFrame({"image": ids} | {name: column[order] for name, column in (areas | pictures).items()}),
         order,
     )
 

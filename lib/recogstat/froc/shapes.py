@@ -93,8 +93,10 @@ def read_shapes(table: Table, axes: tuple[str, ...]) -> Columns:
         return {axis: np.zeros(0) for axis in axes}
     if axes == BOX:
         return read_boxes(table)
-    if axes == ("x", "y") and not has_centred_box(table) and has_box(table) and not table.has("x", "y"):
-        return dict(zip(axes, centres(read_boxes(table))))
+    if axes == ("x", "y"):
+        if has_box(table) and not table.has("x", "y"):
+            return dict(zip(axes, centres(read_boxes(table))))
+        has_centred_box(table)  # refuses an x and y that could be a corner
     if "z" in axes and table.has("x", "y") and not table.has("z"):
         raise InputError(f"{table.name} has 2-D points, and another file 3-D points. Give z in all files or in none.")
     columns = {axis: table.numbers(axis) for axis in axes}

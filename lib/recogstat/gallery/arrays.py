@@ -20,7 +20,7 @@ HEADER_FAULTS = (ValueError, TypeError, SyntaxError, TokenError)
 
 def read_npy(path: Path) -> Array:
     with reading(path, ".npy", *HEADER_FAULTS), path.open("rb") as file:
-        return mapped(path, file.seek(0), file, path.stat().st_size, "the array")
+        return mapped(path, 0, file, path.stat().st_size, "the array")
 
 
 def read_npz(path: Path, wanted: tuple[str, ...]) -> tuple[dict[str, Array], list[str]]:

@@ -59,8 +59,8 @@ def read_bee(
         if (len(probes.subjects), len(templates.subjects)) != values.shape:
             raise InputError(
                 f"{path}, line 4: the matrix is {len(values):,} × {values.shape[1]:,}, but {probe_list} and "
-                f"{gallery_list} "
-                f"list {len(probes.subjects):,} and {len(templates.subjects):,}. Give the lists that it was made from."
+                f"{gallery_list} list {len(probes.subjects):,} and {len(templates.subjects):,}. "
+                "Give the lists that it was made from."
             )
     elif marks is not None:
         probes, templates = subjects_in(marks)
@@ -70,9 +70,8 @@ def read_bee(
     if marks is not None:
         used = marks != SKIPPED
         codes = np.unique([*probes.subjects, *templates.subjects], return_inverse=True)[1]
-        for row, column in np.argwhere(used & ((marks == MATE) != (codes[: len(rows), None] == codes[len(rows) :])))[
-            :1
-        ]:
+        same_subject = codes[: len(rows), None] == codes[len(rows) :]
+        for row, column in np.argwhere(used & ((marks == MATE) != same_subject))[:1]:
             raise InputError(
                 f"{mask}, row {row + 1}, column {column + 1}: this pair contradicts who the subjects are. "
                 "Give the mask that was made for this matrix."

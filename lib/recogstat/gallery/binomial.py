@@ -100,8 +100,8 @@ def non_match_only(scores: Scores, threshold: float | None = None) -> Model:
     """
     if threshold is None:
         threshold = np.quantile(sorted_mates(scores), 0.05, method="lower")
-    elif scores.distance:
-        threshold = -threshold
+    else:
+        threshold = scores.sign * threshold
     return mixture([(share_under(scores, np.array([threshold])), np.ones(1))], scores)
 
 

@@ -29,7 +29,7 @@ class OpenSet:
 
     def __init__(self, scores: Scores) -> None:
         self.standings = standings = scores.standings
-        self.sign = -1 if scores.distance else 1
+        self.sign = scores.sign
         self.mates_left_out = not len(standings.unmated_best)
         self.impostors = np.sort(standings.top[:, 0] if self.mates_left_out else standings.unmated_best)
         self.first = (standings.ahead == 0) / (standings.tied + 1)
@@ -72,7 +72,7 @@ class OpenSet:
 
 def highest_non_mates(scores: Scores, count: int = 10) -> list[tuple[str, str, float, float]]:
     """Among each probe's best non-mate, the highest: probe subject, gallery subject, score and the mate's score."""
-    standings, who, sign = scores.standings, scores.who, -1 if scores.distance else 1
+    standings, who, sign = scores.standings, scores.who, scores.sign
     rows = np.append(np.flatnonzero(who.mate >= 0), np.flatnonzero(who.mate < 0))
     best = np.append(standings.top[:, 0], standings.unmated_best)
     mate = np.append(standings.mate, np.full(len(standings.unmated_best), np.nan))

@@ -160,7 +160,7 @@ def open_set_curves(searches: Mapping[str, OpenSet], ax: Axes | None = None) -> 
 def distributions(scores: Scores, sample: Scores, ax: Axes | None = None) -> Axes:
     """Mates, each probe's best non-mate, and all non-mates of `sample`, which may be a draw from `scores`."""
     ax = drawing.axes(ax, score_label(scores), "Share of scores in each bin", 3.3)
-    sign = -1 if scores.distance else 1
+    sign = scores.sign
     sets = {
         "Non-mates": np.concatenate(list(binomial.over_non_mate_sets(sample, lambda _, rows: rows.ravel()))),
         "Each probe's best non-mate": scores.standings.top[:, 0],
@@ -190,7 +190,7 @@ def distributions(scores: Scores, sample: Scores, ax: Axes | None = None) -> Axe
 @styled
 def counting_step(scores: Scores, ax: Axes | None = None) -> Axes:
     """The paper's Figure 1, over the 25 highest non-mates of the probe whose mate stands nearest the tenth non-mate."""
-    standings, sign = scores.standings, -1 if scores.distance else 1
+    standings, sign = scores.standings, scores.sign
     ax = drawing.axes(ax, score_label(scores), "Non-mates that it beats", 3.1)
     probe = np.lexsort((standings.mate, np.abs(standings.ahead - 9), ~np.isfinite(standings.mate)))[0]
     row = standings.top[probe, :25][::-1]

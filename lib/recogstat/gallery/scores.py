@@ -33,7 +33,7 @@ class Scores:
     distance: bool = False  # whether the input held distances, which are negated here
     files: tuple[Path, ...] = ()  # masks and lists that were read with it
     read_counts: dict[str, int] = field(default_factory=dict)
-    _whole: bool = True  # a random draw from checked scores is not checked again
+    whole: bool = True  # a random draw from checked scores is not checked again
 
     @classmethod
     def from_matrix(
@@ -97,6 +97,11 @@ class Scores:
         return len(self.who.subjects)
 
     @property
+    def sign(self) -> int:
+        """Turns a similarity held here into the input's own score, and back."""
+        return -1 if self.distance else 1
+
+    @property
     def counts(self) -> dict[str, int]:
         """`probes` counts all of them: the unmated, the failed and the tied are among these."""
         standings = self.ranks
@@ -138,7 +143,7 @@ class Scores:
         who = Identities(
             self.who.subjects[subjects], self.who.probes[rows], np.arange(len(subjects)), mate, np.full(len(rows), -1)
         )
-        return replace(self, source=Matrix(self.by_subject(rows, subjects), False), who=who, _whole=False)
+        return replace(self, source=Matrix(self.by_subject(rows, subjects), False), who=who, whole=False)
 
     def draw(self, count: int, rng: np.random.Generator, probed: int | None = None) -> "Scores":
         """A random gallery of `count` subjects, `probed` of them with their probes (as many as can be by default)."""
@@ -167,9 +172,9 @@ class Scores:
             counts = count_from_top(block, own, leading) if keep else count_rivals(block, own)
             ahead[rows], tied[rows], missing = counts
             mate[rows] = own
-            if missing.any():
-                leading = highest(gaps.fill(block, rows), keep + 1)
+            filled = gaps.fill(block, rows) if missing.any() else block
             if keep:
+                leading = leading if filled is block else highest(filled, keep + 1)
                 best[rows], top[rows] = leading[:, 0], without_mate(leading, np.fmax(own, -np.inf))
 
         def visit(start: int) -> None:
@@ -186,7 +191,7 @@ class Scores:
         mate[failed], ahead[failed], tied[failed] = -np.inf, self.size - 1, 0
         kept = [each[mated] for each in (self.who.mate, mate, ahead, tied, top, failed)] + [best[~mated]]
         standings = Standings(self.size, *kept)
-        if self._whole:
+        if self.whole:
             gaps.refuse_scattered()
             self._check_direction(standings)
             self._check_for_self_comparisons(standings)

@@ -81,9 +81,8 @@ def from_pairs(table: Table, distance: bool) -> Scores:
         table.fail(
             (row == probe).argmax(),
             f"this probe, of subject {str(probe_ids[probe])!r}, has no score against {str(gallery_ids[absent])!r}. "
-            "A missing "
-            "pair would count as a win. Score every pair, or write -inf (inf for a distance) where it should rank "
-            "last.",
+            "A missing pair would count as a win. "
+            "Score every pair, or write -inf (inf for a distance) where it should rank last.",
         )
     matrix = np.full((len(probe_ids), len(gallery_ids)), np.nan)
     matrix[row, column] = values

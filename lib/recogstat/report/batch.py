@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from recogstat.errors import InputError, nearest
-from recogstat.report import parameters
+from recogstat.report import index, parameters
 from recogstat.report.parameters import STUDIES
 from recogstat.report.run import Job
 
@@ -43,7 +43,7 @@ def read_batch(path: Path, out: Path) -> dict[str, Job]:
     known = ["study", *(parameter.name for declared in STUDIES.values() for parameter in declared)]
     for key in defaults.keys() - set(known):
         raise InputError(f"{label(key)} is no parameter of any study. {nearest(key, dict.fromkeys(known))}")
-    jobs, taken = {}, {"index.html", "summary.csv"}
+    jobs, taken = {}, set(index.FILES)
     for name, settings in datasets.items():
         if not NAME.fullmatch(name) or len(name) > 100 or name.casefold() in taken or not isinstance(settings, dict):
             raise InputError(

@@ -28,7 +28,7 @@ def mathml(latex: str, display: str) -> str:
 
 def render(notebook: Any) -> str:
     """Each section ends with its code, folded. Cells tagged `notebook-only` are left out."""
-    markdown = mistune.create_markdown(renderer=Renderer(), plugins=["math", "table"])
+    markdown = mistune.create_markdown(renderer=Renderer(), plugins=["math"])
     parts: list[str] = []
     code: list[str] = []
     for cell in notebook.cells:

@@ -44,8 +44,8 @@ def body(rows: list[dict[str, Any]], outcomes: dict[str, Results | str]) -> str:
     parts = [
         '<header><p class="kind">recogstat</p><h1>Reports</h1></header>',
         f'<p class="lead">{count(len(outcomes) - failed, "report")}{f", and {failed} that failed" if failed else ""}. '
-        "Intervals are 95%, and each bar runs from 0 to 100%. The same numbers are in <a "
-        'href="summary.csv">summary.csv</a>.</p>',
+        "Intervals are 95%, and each bar runs from 0 to 100%. "
+        'The same numbers are in <a href="summary.csv">summary.csv</a>.</p>',
     ]
     for name, outcome in outcomes.items():
         if isinstance(outcome, str):

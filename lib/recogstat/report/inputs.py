@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the notebooks and data inside the package; a checkout holds them beside lib/.
 ROOT = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 NOTEBOOKS, DATA = ROOT / "notebooks", ROOT / "data"
+FORMAT = 1  # of results.json
 BUNDLED, ELSEWHERE = "bundled:", "elsewhere:"
 CONTEXT = "RECOGSTAT_RUN"  # tells a kernel where its report goes and where its inputs really are
 
@@ -62,15 +63,10 @@ def sha256(path: Path) -> str:
 
 @cache
 def code_fingerprint(study: str) -> str:
-    files = [
-        *sorted(PACKAGE.rglob("*.py")),
-        *PACKAGE.rglob("*.css"),
-        DATA / "published.toml",
-        NOTEBOOKS / f"{study}.ipynb",
-    ]
-    return hashlib.sha256(
-        "".join(sha256(each) for each in files if each.parent != DATA or each.suffix != ".py").encode()
-    ).hexdigest()
+    # In a wheel the data scripts lie inside the package, and they are no part of a report.
+    modules = sorted(each for each in PACKAGE.rglob("*.py") if each.parent not in (DATA, NOTEBOOKS))
+    files = [*modules, *PACKAGE.rglob("*.css"), DATA / "published.toml", NOTEBOOKS / f"{study}.ipynb"]
+    return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
 
 
 @cache

@@ -20,8 +20,6 @@ from recogstat.cells import stem
 from recogstat.report import inputs, parameters, show
 from recogstat.report.parameters import STUDIES
 
-FORMAT = 1
-
 
 class Record:
     """Checks the notebook's parameters, and falls back on the bundled `example` if no file is named.
@@ -115,7 +113,7 @@ class Record:
             self.command(),
         )
         results = {
-            "format": FORMAT,
+            "format": inputs.FORMAT,
             "study": self.study,
             "simulated": self.simulated,
             "parameters": self.recorded,

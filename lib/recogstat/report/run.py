@@ -36,8 +36,8 @@ class Job:
 
 def build(job: Job, progress: Progress | None = None, skip_unchanged: bool = False) -> tuple[dict[str, Any], bool]:
     """The report's results, and whether it had to be made anew."""
-    places = {inputs.portable(job.cwd / name, job.folder): name for name in paths_in(job.study, job.parameters)}
     recorded = with_paths(job.study, job.parameters, lambda name: inputs.portable(job.cwd / name, job.folder))
+    places = dict(zip(paths_in(job.study, recorded), paths_in(job.study, job.parameters)))
     code = inputs.code_fingerprint(job.study)
     key = hashlib.sha256(json.dumps([job.study, recorded, code, inputs.versions()]).encode()).hexdigest()
     with folder.staging(job.folder) as new:

@@ -96,8 +96,8 @@ def table(
     )
     markup(
         f'<figure class="table" id="table-{name}"><figcaption>{escape(labelled(caption))}</figcaption>'
-        '<div class="scroll" '
-        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></figure>'
+        '<div class="scroll" tabindex="0">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></figure>"
     )
 
 

@@ -8,7 +8,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from recogstat.report import folder, inputs, parameters
 from recogstat.report.run import Progress, execute
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
-NEWEST_FORMAT = 1
 
 
 @dataclass
@@ -32,7 +31,7 @@ def load(report: Path) -> dict[str, Any]:
     path = report / "results.json"
     try:
         results = json.loads(path.read_bytes())
-        if results["format"] > NEWEST_FORMAT:
+        if results["format"] > inputs.FORMAT:
             raise InputError(f"{path} has format {results['format']}, from a later recogstat. Upgrade to verify it.")
         results["parameters"] = parameters.check(results["study"], results["parameters"], f"{path}: ".__add__)
         results["inputs"] = {each["path"] + "": each["sha256"] for each in results["inputs"]}
@@ -57,10 +56,10 @@ def verify(report: Path, search: Path | None = None, progress: Progress | None =
             if inputs.sha256(path) != digest:
                 verdict.differences.append(f"input: {inputs.shown(name)} has changed")
             continue
-        others = [path] if path.exists() else []
-        others += (search or report.parent).rglob(glob.escape(Path(name).name))
-        found[name] = next((each for each in others if inputs.sha256(each) == digest), path)
-        if not found[name].exists() or inputs.sha256(found[name]) != digest:
+        others = chain([path], (search or report.parent).rglob(glob.escape(Path(name).name)))
+        if same := next((each for each in others if each.exists() and inputs.sha256(each) == digest), None):
+            found[name] = same
+        else:
             verdict.differences.append(
                 f"input: {inputs.shown(name)} is missing or changed. Say where it is with --inputs DIR"
             )
@@ -87,7 +86,8 @@ def place_of(name: str, found: dict[str, Path], report: Path) -> Path:
 
 def compare_folders(report: Path, again: Path, study: str, verdict: Verdict) -> None:
     # Another release may word things differently and add to them. The numbers that were recorded must still hold.
-    same_code = folder.manifest(report).get("code") in (None, inputs.code_fingerprint(study))
+    written = folder.manifest(report)
+    same_code = written.get("code") in (None, inputs.code_fingerprint(study))
     if not same_code:
         verdict.notes.append("version: the report was made by other code, so its wording is not compared")
     old, new = (json.loads((each / "results.json").read_bytes()) for each in (report, again))
@@ -104,13 +104,13 @@ def compare_folders(report: Path, again: Path, study: str, verdict: Verdict) -> 
             if said != says:
                 verdict.differences.append(f"report.html: it says {said[:200]!r}, and the rerun says {says[:200]!r}")
                 break
-    if not folder.manifest(report)["files"]:
+    if not written["files"]:
         verdict.notes.append(f"file: {folder.MANIFEST} is missing, so an edited figure would go unnoticed")
         verdict.differences += [
             f"file: {name} is missing" for name in folder.files_in(again) if not (report / name).exists()
         ]
     for name in folder.changed_files(report):
-        # JupyterLab rewrites a notebook that is only opened, and Git may change line ends.
+        # JupyterLab rewrites a notebook that is only opened.
         (verdict.notes if name == "report.ipynb" else verdict.differences).append(f"file: {name} was edited or removed")
     verdict.differences.sort(key=lambda line: not line.startswith("value: systems"))
 
