@@ -34,7 +34,7 @@ def forecast(
     if rank < 1 or rank != int(rank):
         raise InputError(f"The rank is {rank}. Give a whole number from 1.")
     if method == "tail":
-        if wanted.max() > scores.size and (reason := tail.obstacle(scores.standings)):
+        if scores.whole and wanted.max() > scores.size and (reason := tail.obstacle(scores.standings)):
             warnings.warn(f"There is no forecast past the observed size. {reason}", stacklevel=2)
         return tail.accuracy(scores.standings, wanted, int(rank), level)
     value = np.zeros(len(wanted))

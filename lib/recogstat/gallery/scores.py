@@ -33,7 +33,7 @@ class Scores:
     distance: bool = False  # whether the input held distances, which are negated here
     files: tuple[Path, ...] = ()  # masks and lists that were read with it
     read_counts: dict[str, int] = field(default_factory=dict)
-    whole: bool = True  # a random draw from checked scores is not checked again
+    whole: bool = True  # False for a draw from checked scores, which is neither checked again nor warned of
 
     @classmethod
     def from_matrix(
