@@ -182,7 +182,7 @@ def distributions(scores: Scores, sample: Scores, ax: Axes | None = None) -> Axe
             linewidth=1.6,
             **drawing.look(index),
         )
-    drawing.percent_axis(ax, 0, ax.get_ylim()[1] * 1.25)
+    drawing.percent_axis(ax, 0, ax.get_ylim()[1] * 1.45)
     drawing.legend(ax, "upper left" if scores.distance else "upper right")
     return ax
 
