@@ -6,8 +6,8 @@ from pathlib import Path
 import nbformat
 import papermill
 
-from recogstat.report.kernel import kernel
-from recogstat.report.run import tidy
+from recogstat.report.running.kernel import kernel
+from recogstat.report.running.run import tidy
 
 for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path(__file__).parent.glob("*.ipynb")):
     with kernel({}, path.parent) as manager:

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from recogstat import froc, gallery
-from recogstat.report.inputs import DATA
 from recogstat.report.record import published
+from recogstat.report.running.inputs import DATA
 
 
 def chevrons(folder):

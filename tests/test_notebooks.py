@@ -7,7 +7,7 @@ import sys
 import nbformat
 import pytest
 
-from recogstat.report.inputs import NOTEBOOKS, ROOT
+from recogstat.report.running.inputs import NOTEBOOKS, ROOT
 
 
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)

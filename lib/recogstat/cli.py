@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from recogstat.errors import InputError, nearest
-from recogstat.report import inputs, parameters
+from recogstat.report import parameters
 from recogstat.report.parameters import STUDIES
+from recogstat.report.running import inputs
 from recogstat.words import printable
 
 COMMANDS = {
@@ -120,7 +121,7 @@ def run(words: list[str]) -> int:
     if getattr(args, "jobs", None) is not None and args.jobs < 1:
         raise InputError(f"--jobs is {args.jobs}. Give 1 or more.")
     from recogstat.report import commands
-    from recogstat.report.run import Job
+    from recogstat.report.running.run import Job
 
     if args.command == "verify":
         return commands.verify(args.report, args.inputs)

@@ -18,10 +18,16 @@ LIMITS = {
 class InputError(ValueError):
     """Something the user can mend. The message names the place, the cause and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of a traceback, which would only hide the message."""
+        return [str(self)]
 
-def check_limit(what: str, count: float, place: str, remedy: str) -> None:
-    if count > LIMITS[what]:
-        raise InputError(f"{place}: {count:,} is past the limit for {what}, {LIMITS[what]:,}. {remedy}")
+
+def check_limit(what: str, count: float, place: str, remedy: str, limit: int | None = None) -> None:
+    """Refuse a `count` past its `limit`, which is by default the one in `LIMITS`."""
+    limit = LIMITS[what] if limit is None else limit
+    if count > limit:
+        raise InputError(f"{place}: {count:,} is past the limit for {what}, {limit:,}. {remedy}")
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

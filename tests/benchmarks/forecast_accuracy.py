@@ -21,7 +21,7 @@ from scipy.special import expit
 
 from recogstat import gallery
 from recogstat.estimate import Array
-from recogstat.gallery import tail
+from recogstat.gallery.forecasting import tail
 
 SIMULATED_SUBJECTS = 20_000
 ROUNDING = 1e-9  # a true accuracy of 1 is computed to about this precision

@@ -8,7 +8,7 @@ import numpy as np
 
 from recogstat import froc
 from recogstat.froc import posterior
-from recogstat.froc.conventions import CPM_RATES, MISS_RATES
+from recogstat.froc.matching.conventions import CPM_RATES, MISS_RATES
 from recogstat.froc.simulate import Study
 
 RATES = np.array([0.125, 0.5, 2, 8])

@@ -17,7 +17,7 @@ from growth import growth
 from measure import of_command, of_function
 
 from recogstat import froc, gallery
-from recogstat.report.inputs import NOTEBOOKS, sha256
+from recogstat.report.running.inputs import NOTEBOOKS, sha256
 
 BIN = Path(sys.executable).parent
 REFERENCE = os.environ.get("RECOGSTAT_REFERENCE_DATA")

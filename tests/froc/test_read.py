@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from recogstat import InputError, froc
-from recogstat.froc.pictures import find_picture, load_picture
+from recogstat.froc.readers.pictures import find_picture, load_picture
 
 TRUTH = {
     "images": [{"id": 1, "file_name": "one.jpg"}, {"id": 2}, {"id": 3}],

@@ -5,7 +5,8 @@ from scipy.integrate import quad
 from scipy.optimize import minimize
 
 from recogstat import InputError, froc
-from recogstat.froc import posterior, resample
+from recogstat.froc import posterior
+from recogstat.froc import resampling as resample
 from recogstat.froc.simulate import Study
 
 

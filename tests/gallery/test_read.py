@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from recogstat import InputError, gallery
-from recogstat.gallery import arrays
+from recogstat.gallery.readers import arrays
 
 
 def bee(path, values, header="S2", order="<"):

@@ -6,7 +6,8 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from recogstat.gallery import Scores, tail
+from recogstat.gallery import Scores
+from recogstat.gallery.forecasting import tail
 
 SIZES = np.array([2, 9, 20, 60, 100, 101, 150, 1000, 10**4, 10**6, 10**10])
 

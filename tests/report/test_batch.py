@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from recogstat.report import folder
+from recogstat.report.running import folder
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from recogstat import InputError
-from recogstat.report import folder
+from recogstat.report.running import folder
 
 OLD, NEW = {"report.html": "old", "tables/a.csv": "old"}, {"report.html": "new", "tables/b.csv": "new"}
 

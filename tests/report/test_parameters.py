@@ -4,8 +4,9 @@ import nbformat
 import pytest
 
 from recogstat import InputError, cli
-from recogstat.report import inputs, parameters
+from recogstat.report import parameters
 from recogstat.report.batch import read_batch
+from recogstat.report.running import inputs
 
 
 @pytest.mark.parametrize("study", parameters.STUDIES)

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from recogstat.report import inputs
+from recogstat.report.running import inputs
 
 HOSTILE = ["<script>alert(1)</script>", "$x$", "*a*", "=1+1", r"$\frac{", "_under", "a&b"]
 

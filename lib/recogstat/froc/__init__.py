@@ -2,12 +2,12 @@
 
 from recogstat.froc import posterior
 from recogstat.froc.correlate import correlation, detect
-from recogstat.froc.curve import Curve, curve
+from recogstat.froc.curves import Curve, curve
 from recogstat.froc.failures import image_errors, missed_targets, subgroups, top_false_alarms
-from recogstat.froc.match import match
-from recogstat.froc.matches import Matches, Outcome
+from recogstat.froc.matching.matcher import match
+from recogstat.froc.matching.matches import Matches, Outcome
 from recogstat.froc.power_law import PowerLaw, fit_power_law
-from recogstat.froc.resample import dispersion
+from recogstat.froc.resampling import dispersion
 from recogstat.froc.summaries import Summary, compare, detection_probability, usual_rates
 
 __all__ = [

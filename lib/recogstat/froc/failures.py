@@ -8,8 +8,8 @@ import polars as pl
 
 from recogstat.errors import InputError, check_limit, nearest
 from recogstat.estimate import Array
-from recogstat.froc.matches import Matches, select
-from recogstat.froc.shapes import Columns
+from recogstat.froc.geometry.shapes import Columns
+from recogstat.froc.matching.matches import Matches, select
 from recogstat.tables import as_text, simplify
 
 MOST_VALUES, MOST_CODES = 8, 24  # with more different numbers, or whole numbers, a column is a measurement

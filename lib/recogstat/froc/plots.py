@@ -13,10 +13,10 @@ from recogstat.drawing import COLOURS, GREY, INK, styled
 from recogstat.errors import InputError
 from recogstat.estimate import Array, Estimate
 from recogstat.froc import posterior
-from recogstat.froc.curve import curve
-from recogstat.froc.matches import Matches, select
+from recogstat.froc.curves import curve
+from recogstat.froc.geometry.shapes import BOX, centres
+from recogstat.froc.matching.matches import Matches, select
 from recogstat.froc.power_law import PowerLaw
-from recogstat.froc.shapes import BOX, centres
 from recogstat.froc.summaries import Summary
 
 MOST_MARKS = 500

@@ -8,9 +8,9 @@ from scipy.special import fdtrc
 from recogstat.errors import InputError
 from recogstat.estimate import Array, Estimate, symmetric
 from recogstat.froc import posterior
-from recogstat.froc.curve import Curve, curve
-from recogstat.froc.matches import Matches
-from recogstat.froc.resample import RESAMPLES, Resamples
+from recogstat.froc.curves import Curve, curve
+from recogstat.froc.matching.matches import Matches
+from recogstat.froc.resampling import RESAMPLES, Resamples
 
 POINTS = 20
 

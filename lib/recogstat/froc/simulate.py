@@ -7,9 +7,9 @@ import polars as pl
 from scipy.special import ndtr
 
 from recogstat.estimate import Array
-from recogstat.froc.conventions import Convention
-from recogstat.froc.matches import Matches
-from recogstat.froc.shapes import Rule
+from recogstat.froc.geometry.shapes import Rule
+from recogstat.froc.matching.conventions import Convention
+from recogstat.froc.matching.matches import Matches
 
 
 @dataclass(frozen=True)

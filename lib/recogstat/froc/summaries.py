@@ -8,10 +8,10 @@ import numpy as np
 
 from recogstat.errors import InputError
 from recogstat.estimate import Array, Difference, Estimate, difference
-from recogstat.froc.conventions import CPM_RATES, MISS_RATES
-from recogstat.froc.curve import curve
-from recogstat.froc.matches import Matches
-from recogstat.froc.resample import RESAMPLES, Resamples, units_for
+from recogstat.froc.curves import curve
+from recogstat.froc.matching.conventions import CPM_RATES, MISS_RATES
+from recogstat.froc.matching.matches import Matches
+from recogstat.froc.resampling import RESAMPLES, Resamples, units_for
 
 FEW_EVENTS = 10
 Rates = Sequence[float] | Array

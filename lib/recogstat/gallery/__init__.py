@@ -1,14 +1,15 @@
 """Identification accuracy as the gallery grows."""
 
-from recogstat.gallery import binomial, tail
-from recogstat.gallery.backtest import backtest, paper_experiment
-from recogstat.gallery.cmc import cmc
-from recogstat.gallery.compare import compare
-from recogstat.gallery.forecast import forecast, largest_gallery
+from recogstat.gallery import binomial
+from recogstat.gallery.backtesting import backtest, paper_experiment
+from recogstat.gallery.comparisons import compare
+from recogstat.gallery.forecasting import tail
+from recogstat.gallery.forecasting.forecasts import forecast, largest_gallery
+from recogstat.gallery.forecasting.planning import plan
 from recogstat.gallery.open_set import OpenSet, highest_non_mates
-from recogstat.gallery.plan import plan
-from recogstat.gallery.read import read
-from recogstat.gallery.scores import Scores
+from recogstat.gallery.ranks import cmc
+from recogstat.gallery.readers.formats import read
+from recogstat.gallery.scoring.scores import Scores
 
 __all__ = [
     "OpenSet",

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from recogstat.estimate import Array
-from recogstat.gallery.scores import Scores
+from recogstat.gallery.scoring.scores import Scores
 from recogstat.parallel import in_threads
 
 FINEST = 2**16

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from recogstat.estimate import Array, Estimate, critical_value
-from recogstat.gallery.cmc import mean_chance
-from recogstat.gallery.scores import Scores
+from recogstat.gallery.ranks import mean_chance
+from recogstat.gallery.scoring.scores import Scores
 
 
 @dataclass(frozen=True)

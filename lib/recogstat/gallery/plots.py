@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from recogstat import drawing
 from recogstat.drawing import COLOURS, GREY, INK, styled
 from recogstat.estimate import Array
-from recogstat.gallery import binomial, tail
-from recogstat.gallery.backtest import Backtest
-from recogstat.gallery.cmc import cmc
-from recogstat.gallery.forecast import forecast
+from recogstat.gallery import binomial
+from recogstat.gallery.backtesting import Backtest
+from recogstat.gallery.forecasting import tail
+from recogstat.gallery.forecasting.forecasts import forecast
 from recogstat.gallery.open_set import OpenSet
-from recogstat.gallery.scores import Scores
+from recogstat.gallery.ranks import cmc
+from recogstat.gallery.scoring.scores import Scores
 
 SIZE = "Gallery size (subjects)"
 

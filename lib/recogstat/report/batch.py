@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from recogstat.errors import InputError, nearest
-from recogstat.report import index, parameters
+from recogstat.report import parameters
+from recogstat.report.page import index
 from recogstat.report.parameters import STUDIES
-from recogstat.report.run import Job
+from recogstat.report.running.run import Job
 
 NAME = re.compile(r"\w([\w .+-]*\w)?")
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from recogstat.errors import InputError
-from recogstat.report import folder, kernel
 from recogstat.report.parameters import paths_in
-from recogstat.report.run import Job, Progress, build
+from recogstat.report.running import folder, kernel
+from recogstat.report.running.run import Job, Progress, build
 from recogstat.words import count, printable
 
 T = TypeVar("T")
@@ -73,8 +73,8 @@ def report(job: Job, shown: Path) -> int:
 
 
 def batch(path: Path, out: Path, workers: int | None, scheduler: str | None) -> int:
-    from recogstat.report import index
     from recogstat.report.batch import read_batch
+    from recogstat.report.page import index
 
     jobs, outcomes, status = read_batch(path, out), dict[str, Any](), 0
     folder.refuse_foreign(out.resolve(), index.FILES)

@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 
 from recogstat import progress
-from recogstat.cells import stem
-from recogstat.report import inputs, parameters, show
+from recogstat.report import parameters, show
 from recogstat.report.parameters import STUDIES
+from recogstat.report.running import inputs
+from recogstat.tables import stem
 
 
 class Record:

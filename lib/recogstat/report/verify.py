@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from recogstat.errors import InputError
-from recogstat.report import folder, inputs, parameters
-from recogstat.report.run import Progress, execute
+from recogstat.report import parameters
+from recogstat.report.running import folder, inputs
+from recogstat.report.running.run import Progress, execute
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 

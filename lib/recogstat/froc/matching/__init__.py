@@ -1,0 +1,1 @@
+"""Which marks hit which targets."""

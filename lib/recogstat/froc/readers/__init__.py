@@ -1,0 +1,1 @@
+"""The files of a detection study as tables: one module a format."""

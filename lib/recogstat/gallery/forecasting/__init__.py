@@ -1,0 +1,1 @@
+"""Accuracy in galleries larger than the one that was tested."""

@@ -1,0 +1,1 @@
+"""Score files as `Scores`: one module a format."""

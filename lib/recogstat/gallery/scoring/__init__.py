@@ -1,0 +1,1 @@
+"""Who is who, which pairs count, and one pass that keeps what each probe needs."""

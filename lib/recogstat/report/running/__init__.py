@@ -1,0 +1,1 @@
+"""From parameters to a report folder: the kernel, the folder and the provenance."""
