@@ -22,7 +22,7 @@ lab: .venv/lab/.ready
 
 # Executes the committed notebooks again; run it after changing them or what they print.
 notebooks: .venv/.base
-	$(BIN)/python notebooks/execute.py
+	$(BIN)/python notebooks/refresh.py
 
 bench: .venv/bench/.ready
 	.venv/bench/bin/python tests/benchmarks/speed.py $(ONLY)

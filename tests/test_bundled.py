@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from recogstat import froc, gallery
-from recogstat.report.record import published
+from recogstat.report.findings.published import printed
 from recogstat.report.running.inputs import DATA
 
 
@@ -17,15 +17,15 @@ def chevrons(folder):
 def test_chevrons(tmp_path):
     runpy.run_path(DATA / "make_chevrons.py")["main"](tmp_path)
     for matches in (chevrons(DATA / "simulated-chevrons"), chevrons(tmp_path)):
-        assert matches.counts["targets"] == published()["chevrons"]["targets"]
+        assert matches.counts["targets"] == printed()["chevrons"]["targets"]
         assert 7 < froc.curve(matches).exposure < 7.3
         for key in ("hits", "false_alarms"):
-            assert matches.counts[key] == pytest.approx(published()["chevrons"][key], rel=0.04)
+            assert matches.counts[key] == pytest.approx(printed()["chevrons"][key], rel=0.04)
 
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_faces(tmp_path, number):
-    name, table = f"simulated-faces-{number}.npz", published()[f"technique-{number}"]
+    name, table = f"simulated-faces-{number}.npz", printed()[f"technique-{number}"]
     runpy.run_path(DATA / "make_faces.py")["main"](tmp_path)
     np.testing.assert_allclose(*(np.load(each / name)["probe_embeddings"] for each in (tmp_path, DATA)), rtol=1e-6)
     scores = gallery.read(DATA / name)

@@ -2,19 +2,18 @@
 
 import argparse
 import io
-import json
-import os
+import re
 import signal
 import sys
-from contextlib import suppress
-from itertools import count
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 from recogstat.errors import InputError, nearest
 from recogstat.report import parameters
-from recogstat.report.parameters import STUDIES
-from recogstat.report.running import inputs
+from recogstat.report.parameters import NOTEBOOK, STUDIES
+from recogstat.report.parameters.parameter import Parameter
+from recogstat.report.running import inputs, stopping
 from recogstat.words import printable
 
 COMMANDS = {
@@ -23,6 +22,7 @@ COMMANDS = {
     "gallery": "report identification accuracy, and forecast it for larger galleries",
     "audit": "check the two papers, and this library, claim by claim",
     "batch": "build one report for each data set in a TOML file",
+    "new": "copy a study's notebook, to fill in or adapt",
     "verify": "rerun a report and compare its inputs and numbers",
 }
 
@@ -40,25 +40,36 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
         name: group.add_parser(name, help=text, description=text, allow_abbrev=False) for name, text in COMMANDS.items()
     }
     for study, declared in STUDIES.items():
-        for each in declared:
-            text = each.help + (f": {' or '.join(each.choices)}" if each.choices else "")
-            if each.metavar == "SCORES":
-                sub[study].add_argument(each.name, nargs="*", metavar=each.metavar, help=text)
-            elif each.kind is bool:
-                sub[study].add_argument(each.flag, action="store_true", help=text)
-            else:
-                text += "" if each.default is None else f" (default {each.default})"
-                sub[study].add_argument(each.flag, action="append", metavar=each.metavar, help=text)
+        for parameter in declared:
+            add_flag(sub[study], parameter)
+        sub[study].add_argument("--notebook", type=Path, metavar="FILE", help=NOTEBOOK.help)
     sub["batch"].add_argument("file", type=Path, metavar="datasets.toml")
-    sub["batch"].add_argument(
-        "--jobs", type=int, metavar="N", help="reports built at once (default: one for each core)"
-    )
+    sub["batch"].add_argument("--jobs", type=int, metavar="N", help="reports built at once (default: one a core)")
     sub["batch"].add_argument("--scheduler", metavar="ADDRESS", help="run on Dask workers that share this file system")
+    for name in ("batch", "demo"):
+        sub[name].add_argument("--force", action="store_true", help="build even the reports that are unchanged")
+    sub["new"].add_argument("study", choices=list(STUDIES), metavar="STUDY", help=" or ".join(STUDIES))
+    sub["new"].add_argument("file", type=Path, nargs="?", metavar="FILE", help="the copy (default: STUDY.ipynb)")
     sub["verify"].add_argument("report", type=Path, metavar="REPORT_DIR")
     sub["verify"].add_argument("--inputs", type=Path, metavar="DIR", help="where to look for inputs that were moved")
-    for name in COMMANDS.keys() - {"verify"}:
+    sub["verify"].add_argument("--notebook", type=Path, metavar="FILE", help="the adapted notebook, if one made it")
+    for name in COMMANDS.keys() - {"verify", "new"}:
         sub[name].add_argument("--out", type=Path, metavar="DIR", help="where to write (default: under reports/)")
     return top, sub
+
+
+def add_flag(parser: Parser, parameter: Parameter) -> None:
+    text = parameter.help.replace("%", "%%")
+    if parameter.choices:
+        text += f": {' or '.join(parameter.choices)}"
+    if parameter.metavar == "SCORES":
+        parser.add_argument(parameter.name, nargs="*", metavar=parameter.metavar, help=text)
+    elif parameter.kind is bool:
+        parser.add_argument(parameter.flag, action="store_true", help=text)
+    else:
+        if parameter.default is not None:
+            text += f" (default {parameter.default})"
+        parser.add_argument(parameter.flag, action="append", metavar=parameter.metavar, help=text)
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -71,66 +82,55 @@ def parse(words: list[str]) -> argparse.Namespace:
         raise SystemExit(0 if words else 2)
     if words[0] not in sub:
         raise InputError(f"{words[0]} is no command. {nearest(words[0], sub)}")
-    flags = sub[words[0]]._option_string_actions
-    for word in words[1 : words.index("--") if "--" in words else None]:
+    command, parser = words[0], sub[words[0]]
+    refuse_unknown_flags(words[1:], parser)
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # argparse's own takes -1e-3 for a flag
+    return parser.parse_intermixed_args(words[1:], argparse.Namespace(command=command))
+
+
+def refuse_unknown_flags(words: list[str], parser: Parser) -> None:
+    """argparse would not offer the nearest one."""
+    known = parser._option_string_actions
+    for word in takewhile(lambda word: word != "--", words):
         flag = word.partition("=")[0]
-        if flag.startswith("-") and flag.lstrip("-")[:1].isalpha() and " " not in flag and flag not in flags:
-            raise InputError(f"{flag} is no flag of recogstat {words[0]}. {nearest(flag, flags)}")
-    return sub[words[0]].parse_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
+        if re.fullmatch(r"-+[A-Za-z]\S*", flag) and flag not in known:
+            raise InputError(f"{flag} is no flag of {parser.prog}. {nearest(flag, known)}")
 
 
 def study_values(args: argparse.Namespace) -> parameters.Values:
-    given, flags = {}, {each.name: each.flag for each in STUDIES[args.command]} | {"scores": "SCORES"}
-    for each in STUDIES[args.command]:
-        value = given[each.name] = getattr(args, each.name)
-        if isinstance(value, list) and not each.many:
+    given = {}
+    for parameter in STUDIES[args.command]:
+        value = getattr(args, parameter.name)
+        if isinstance(value, list) and not parameter.many:
             if len(value) > 1:
-                raise InputError(f"{each.flag} is given {len(value)} times. Give it once.")
-            given[each.name] = value[0]
-    return parameters.with_paths(
-        args.command,
-        parameters.check(args.command, given, flags.__getitem__),
-        lambda name: str(inputs.locate(name, Path())) if name.startswith(inputs.BUNDLED) else name,
-    )
-
-
-def default_folder(study: str, values: parameters.Values) -> Path:
-    """Named after the first input and its folder. A report on other files that took the name is left alone."""
-    first = values[STUDIES[study][0].name]
-    if not isinstance(first, list):
-        return Path("reports", study)
-    files = [Path(os.path.normpath(Path(each).absolute())) for each in first]
-    stems = "+".join(Path(each.name.removesuffix(".gz")).stem for each in files)
-    name = f"{files[0].parent.name}-{stems}".lstrip("-.")[:120]
-
-    def is_free(folder: Path) -> bool:
-        wanted = [
-            inputs.portable(Path(each).absolute(), folder.resolve()) for each in parameters.paths_in(study, values)
-        ]
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            earlier = json.loads((folder / "results.json").read_bytes())["parameters"]
-            return list(parameters.paths_in(study, earlier)) == wanted
-        return not folder.exists()
-
-    return next(filter(is_free, (Path("reports", f"{name}-{number}" if number > 1 else name) for number in count(1))))
+                raise InputError(f"{parameter.flag} is given {len(value)} times. Give it once.")
+            value = value[0]
+        given[parameter.name] = value
+    flags = {each.name: each.flag for each in STUDIES[args.command]} | {"scores": "SCORES"}
+    values = parameters.check(args.command, given, lambda name: flags[name])
+    return parameters.with_paths(args.command, values, inputs.expanded)
 
 
 def run(words: list[str]) -> int:
     args = parse(words)
     values = study_values(args) if args.command in STUDIES else {}
-    if getattr(args, "jobs", None) is not None and args.jobs < 1:
+    if args.command == "batch" and args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs is {args.jobs}. Give 1 or more.")
     from recogstat.report import commands
+    from recogstat.report.running.publish import REPORTS, default_folder
     from recogstat.report.running.run import Job
 
+    if args.command == "new":
+        return commands.new(args.study, args.file or Path(f"{args.study}.ipynb"))
     if args.command == "verify":
-        return commands.verify(args.report, args.inputs)
+        return commands.verify(args.report, args.inputs, args.notebook)
     if args.command == "demo":
-        return commands.batch(inputs.DATA / "datasets.toml", args.out or Path("reports"), None, None)
+        return commands.batch(inputs.DATA / "datasets.toml", args.out or REPORTS, None, None, args.force)
     if args.command == "batch":
-        return commands.batch(args.file, args.out or Path("reports", args.file.stem), args.jobs, args.scheduler)
+        return commands.batch(args.file, args.out or REPORTS / args.file.stem, args.jobs, args.scheduler, args.force)
     out = args.out or default_folder(args.command, values)
-    return commands.report(Job(args.command, values, out.resolve(), Path.cwd()), out)
+    notebook = args.notebook and args.notebook.absolute()
+    return commands.report(Job(args.command, values, out.resolve(), Path.cwd(), notebook, bool(args.out)), out)
 
 
 def main(words: list[str] | None = None) -> int:
@@ -141,7 +141,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         return run(sys.argv[1:] if words is None else words)
     except KeyboardInterrupt:
-        print("recogstat: interrupted. Earlier reports are as they were.", file=sys.stderr)
+        print(printable(f"recogstat: interrupted. {stopping.stop()}"), file=sys.stderr)
         return 1
     except (InputError, RuntimeError, OSError) as error:
         print(printable(f"recogstat: {error}"), file=sys.stderr)

@@ -3,13 +3,16 @@
 import html
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def count(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,.0f} {plural or noun + 's'}"
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -28,8 +31,29 @@ def exact(value: float) -> str:
     return repr(float(value)).removesuffix(".0").replace("-", "−") if math.isfinite(value) else "–"
 
 
+def threshold(kept: float, dropped: float) -> str:
+    """A threshold in the fewest digits that still keep the score `kept` and drop the next one, `dropped`.
+
+    `dropped` is above `kept` for distances, and infinite if no score is dropped.
+
+    >>> threshold(0.83217, 0.8149), threshold(0.83217, 0.8315), threshold(0.83217, 0.95)
+    ('0.83', '0.832', '0.9')
+    """
+    if not math.isfinite(kept):
+        return "–"
+    rounding = ROUND_CEILING if dropped > kept else ROUND_FLOOR
+    fewest = 1 if math.isfinite(dropped) else 3
+    for digits in range(fewest, 17):
+        short = float(Context(digits, rounding).plus(Decimal(repr(float(kept)))))
+        if abs(short - kept) < abs(dropped - kept):
+            return exact(short)
+    return exact(kept)
+
+
 def points(share: float, signed: bool = False) -> str:
-    return f"{100 * share:{'+z' if signed else 'z'}.1f}".replace("-", "−")
+    """A share in percentage points."""
+    text = f"{100 * share:+z.1f}" if signed else f"{100 * share:z.1f}"
+    return text.replace("-", "−")
 
 
 def p_value(p: float) -> str:
@@ -58,3 +82,12 @@ def escape(text: object) -> str:
 def spreadsheet_safe(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
     return "'" + text if re.match(FORMULA, text) else text
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name, or if that is taken, the first free one of NAME-2, NAME-3 and so on."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate

@@ -55,3 +55,8 @@ def of_command(words, repeats=1, status=0):
         assert process.returncode == status, process.stderr.read().decode()
         costs.append(Cost(wall, sum(after[2:4]) - sum(before[2:4]), peak / 1e6))
     return sorted(costs)[repeats // 2]
+
+
+def row(work, ours, peer="", theirs=None):
+    ratio = f"{theirs.wall / ours.wall:.3g}×" if theirs else ""
+    print(f"| {work} | {ours} | {peer}{f': {theirs}' if theirs else ''} | {ratio} |", flush=True)

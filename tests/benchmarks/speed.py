@@ -14,18 +14,13 @@ import inputs
 import numpy as np
 import polars as pl
 from growth import growth
-from measure import of_command, of_function
+from measure import of_command, of_function, row
 
 from recogstat import froc, gallery
-from recogstat.report.running.inputs import NOTEBOOKS, sha256
+from recogstat.report.running.inputs import ROOT, sha256
 
 BIN = Path(sys.executable).parent
 REFERENCE = os.environ.get("RECOGSTAT_REFERENCE_DATA")
-
-
-def row(work, ours, peer="", theirs=None):
-    ratio = f"{theirs.wall / ours.wall:.3g}×" if theirs else ""
-    print(f"| {work} | {ours} | {peer}{f': {theirs}' if theirs else ''} | {ratio} |", flush=True)
 
 
 def curve(_):
@@ -151,7 +146,7 @@ def reports(folder):
                 script,
                 "sh",
                 BIN,
-                NOTEBOOKS / f"{study}.ipynb",
+                ROOT / "notebooks" / f"{study}.ipynb",
                 folder / f"{name}.ipynb",
                 json.dumps(parameters),
             ],

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,44 +11,21 @@ from tqdm import tqdm
 
 from recogstat.errors import InputError
 from recogstat.report.parameters import paths_in
-from recogstat.report.running import folder, kernel
-from recogstat.report.running.run import Job, Progress, build
+from recogstat.report.running import folder, workers
+from recogstat.report.running.run import Built, Job, Progress, build
 from recogstat.words import count, printable
 
 T = TypeVar("T")
 BAR = "{desc} {percentage:3.0f}%|{bar:24}| {elapsed}{postfix}"
+MOST_DIFFERENCES = 20
 
 
 def say(text: str) -> None:
     tqdm.write(printable(text))
 
 
-@contextmanager
-def executor(jobs: int, scheduler: str | None = None) -> Iterator[Executor]:
-    """Each job's work is in its own kernel, so threads are enough. They leave this one free to hear Ctrl-C."""
-    if scheduler:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
-        try:
-            client = Client(scheduler, timeout=15, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"--scheduler {scheduler}: {error}. Check that a Dask scheduler listens there.") from None
-        with client:
-            yield client.get_executor(pure=False)
-        return
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            yield pool
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            kernel.stop_all()
-            raise
-
-
 def with_progress(label: str, work: Callable[[Progress], T]) -> T:
-    with tqdm(total=1.0, desc=label, bar_format=BAR, disable=None, leave=False) as bar, executor(1) as pool:
+    with tqdm(total=1.0, desc=label, bar_format=BAR, disable=None, leave=False) as bar, workers.local(1) as pool:
 
         def advance(share: float | None, message: str) -> None:
             bar.n = bar.n if share is None else share
@@ -61,75 +37,99 @@ def with_progress(label: str, work: Callable[[Progress], T]) -> T:
         return future.result()
 
 
-def report(job: Job, shown: Path) -> int:
+def report(job: Job, typed: Path) -> int:
+    """`typed` is the job's folder as the user would write it."""
     job.check()
-    results, _ = with_progress(job.study, lambda progress: build(job, progress))
-    for line in [*["Simulated data."] * results["simulated"], *results["answer"]]:
-        say(line)
-    for warning in results["warnings"]:
+    built = with_progress(job.study, lambda listener: build(job, listener))
+    if built.results["simulated"]:
+        say("Simulated data.")
+    for sentence in built.results["answer"]:
+        say(sentence)
+    for warning in built.results["warnings"]:
         say(f"Warning: {warning}")
-    say(f"Report: {shown / 'report.html'}")
+    written = typed if built.folder == job.folder else typed.with_name(built.folder.name)
+    say(f"Report: {written / 'report.html'}")
     return 0
 
 
-def batch(path: Path, out: Path, workers: int | None, scheduler: str | None) -> int:
+def new(study: str, path: Path) -> int:
+    from recogstat.report.running import templates
+
+    if path.suffix != ".ipynb":
+        path = path / f"{study}.ipynb" if path.is_dir() else path.with_name(f"{path.name}.ipynb")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write((templates.FOLDER / f"{study}.ipynb").read_bytes())
+    except FileExistsError:
+        raise InputError(f"{path} is already there, and was left as it is. Give another name.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot write there ({error.strerror}). Give another place.") from None
+    say(f"Wrote {path}. Open it in JupyterLab, or run it on a data set with --notebook.")
+    return 0
+
+
+def batch(path: Path, out: Path, at_once: int | None, scheduler: str | None, force: bool) -> int:
     from recogstat.report.batch import read_batch
     from recogstat.report.page import index
 
-    jobs, outcomes, status = read_batch(path, out), dict[str, Any](), 0
+    jobs = read_batch(path, out)
     folder.refuse_foreign(out.resolve(), index.FILES)
-    with (
-        executor(workers or min(os.cpu_count() or 1, 8), scheduler) as pool,
-        tqdm(total=len(jobs), desc="reports", bar_format=BAR, disable=None, leave=False) as bar,
-    ):
-        waiting = {pool.submit(build, job, None, True): name for name, job in jobs.items()}
+    folder.refuse_unwritable(out.resolve())
+    running = workers.cluster(scheduler) if scheduler else workers.local(at_once or min(os.cpu_count() or 1, 8))
+    finished: dict[str, Future[Built]] = {}
+    with running as pool, tqdm(total=len(jobs), desc="reports", bar_format=BAR, disable=None, leave=False) as bar:
+        waiting = {pool.submit(build, job, None, not force): name for name, job in jobs.items()}
         while waiting:
             for future in wait(waiting, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 name = waiting.pop(future)
-                try:
-                    outcomes[name], fresh = future.result()
-                    say(
-                        f"{name}: "
-                        f"{'done' if fresh else 'unchanged'}{', simulated data' * outcomes[name]['simulated']}. "
-                        f"{outcomes[name]['answer'][0]}"
-                    )
-                except Exception as error:
-                    bad_input = isinstance(error, InputError)
-                    tqdm.write(printable(f"{name}: failed. {error}"), file=sys.stderr)
-                    outcomes[name] = public_message(error, jobs[name])
-                    status = 2 if bad_input and status != 1 else 1
+                finished[name] = future
+                announce(name, future)
                 bar.update()
             bar.refresh()
-    index.write_index(
-        out.resolve(), {name: job.study for name, job in jobs.items()}, {name: outcomes[name] for name in jobs}
-    )
+    outcomes = {name: outcome(finished[name], job) for name, job in jobs.items()}
+    index.write_index(out.resolve(), {name: job.study for name, job in jobs.items()}, outcomes)
     say(f"Index: {out / 'index.html'}")
-    return status
+    errors = [future.exception() for future in finished.values() if future.exception()]
+    if not errors:
+        return 0
+    return 2 if all(isinstance(error, InputError) for error in errors) else 1
 
 
-def public_message(error: Exception, job: Job) -> str:
-    """The index may be sent on, so it names files without their folders."""
+def announce(name: str, future: Future[Built]) -> None:
+    if future.exception():
+        tqdm.write(printable(f"{name}: failed. {future.exception()}"), file=sys.stderr)
+        return
+    built = future.result()
+    state = "unchanged" if built.skipped else "done"
+    if built.results["simulated"]:
+        state += ", simulated data"
+    say(" ".join([f"{name}: {state}.", *built.results["answer"][:1]]))
+
+
+def outcome(future: Future[Built], job: Job) -> dict[str, Any] | str:
+    """A report's results, or why there is none. The index may be sent on, so it names files without their folders."""
+    error = future.exception()
+    if error is None:
+        return future.result().results
     if not isinstance(error, InputError):
         return "The run broke off. The command printed the details."
     message = str(error)
-    for path in sorted([*map(Path, paths_in(job.study, job.parameters)), job.folder], key=lambda each: -len(str(each))):
-        message = message.replace(f"{path.parent}{os.sep}", "") if path.is_absolute() and path.parent.name else message
+    paths = [job.folder, job.cwd / "file", *(job.cwd / name for name in paths_in(job.study, job.parameters))]
+    for parent in sorted({path.parent for path in paths if path.parent.name}, key=lambda each: -len(str(each))):
+        message = message.replace(f"{parent}{os.sep}", "").replace(str(parent), ".")
     return message
 
 
-def verify(report: Path, search: Path | None) -> int:
+def verify(report: Path, search: Path | None, notebook: Path | None) -> int:
     from recogstat.report import verify as checking
 
-    verdict = with_progress(
-        "verify", lambda progress: checking.verify(report.resolve(), search and search.resolve(), progress)
-    )
-    for line in [*verdict.notes, *verdict.differences[:20]]:
+    search, notebook = (path and path.absolute() for path in (search, notebook))
+    verdict = with_progress("verify", lambda listener: checking.verify(report.resolve(), search, notebook, listener))
+    for line in [*verdict.notes, *verdict.differences[:MOST_DIFFERENCES]]:
         say(line)
     if verdict.differences:
         say(f"Not verified: {count(len(verdict.differences), 'difference')}.")
         return 1
-    say(
-        f"Verified: {count(verdict.inputs, 'input')} and {count(verdict.numbers, 'number')} agree, within "
-        f"{checking.RELATIVE:g} of their size or {checking.ABSOLUTE:g}."
-    )
+    say(verdict.summary())
     return 0

@@ -1,1 +1,1 @@
-"""Results as sentences, warnings, tables and figures."""
+"""Results as sentences, warnings, tables and figures. Each function takes results and returns a `Finding`."""

@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
 from recogstat.errors import InputError, nearest
@@ -13,6 +13,10 @@ from recogstat.report.parameters.parameter import SEED, Parameter
 
 Values = dict[str, Any]
 STUDIES = {"froc": froc.PARAMETERS, "gallery": gallery.PARAMETERS, "audit": (SEED,)}
+# These say how a report is made, and are not recorded in it.
+OUT = Parameter("out", str, "DIR", "the folder to write the report in", "my-report")
+NOTEBOOK = Parameter("notebook", str, "FILE", "an adapted notebook to run; recogstat new makes one", "mine.ipynb")
+MOST_VALUES = 200
 
 
 def check(study: str, given: Mapping[str, Any], label: Callable[[str], str] = str) -> Values:
@@ -30,6 +34,8 @@ def check(study: str, given: Mapping[str, Any], label: Callable[[str], str] = st
 
 
 def convert(parameter: Parameter, value: Any, label: str) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        value = value.tolist()
     if value is None or (isinstance(value, list | tuple) and not value):
         return parameter.default
     if not parameter.many:
@@ -40,8 +46,8 @@ def convert(parameter: Parameter, value: Any, label: str) -> Any:
     if not parameter.is_path:
         items = [part for item in items for part in (item.split(",") if isinstance(item, str) else [item])]
     converted = [convert_one(parameter, item, label) for item in items]
-    if len(converted) > 200:
-        raise InputError(f"{label} has {len(converted)} values, and the limit is 200. Give fewer.")
+    if len(converted) > MOST_VALUES:
+        raise InputError(f"{label} has {len(converted)} values, and the limit is {MOST_VALUES}. Give fewer.")
     if parameter.is_path and len(set(map(os.path.realpath, converted))) < len(converted):
         raise InputError(f"{label} names one file twice. Name each system once.")
     return list(dict.fromkeys(converted))
@@ -53,24 +59,35 @@ def convert_one(parameter: Parameter, value: Any, label: str) -> Any:
             raise InputError(f"{label} is {value!r}. Give true or false.")
         return value
     if parameter.kind is str:
-        if isinstance(value, bool) or not isinstance(value, str | os.PathLike | int | float) or not str(value).strip():
-            raise InputError(f"{label} is {value!r}. Give one piece of text.")
-        if parameter.choices and value not in parameter.choices:
-            raise InputError(f"{label} is {value!r}. {nearest(str(value), parameter.choices)}")
-        return str(value)
-    try:
-        # A piece such as 005 is what a thousands separator leaves of 1,005.
-        number = math.nan if isinstance(value, bool) or re.match(r"0\d", str(value)) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
+        return convert_text(parameter, value, label)
+    return convert_number(parameter, value, label)
+
+
+def convert_text(parameter: Parameter, value: Any, label: str) -> str:
+    is_text = isinstance(value, str | os.PathLike | int | float) and not isinstance(value, bool)
+    if not is_text or not str(value).strip() or "\0" in str(value):
+        raise InputError(f"{label} is {value!r}. Give one piece of text.")
+    if parameter.choices and value not in parameter.choices:
+        raise InputError(f"{label} is {value!r}. {nearest(str(value), parameter.choices)}")
+    return str(value)
+
+
+def convert_number(parameter: Parameter, value: Any, label: str) -> float:
+    number = math.nan
+    # A piece such as 005 is what a thousands separator leaves of 1,005.
+    if not isinstance(value, bool) and not re.match(r"0\d", str(value)):
+        with suppress(TypeError, ValueError, OverflowError):
+            number = float(value.replace("−", "-") if isinstance(value, str) else value)  # as a report prints it
     low, high = parameter.bounds
-    if parameter.kind is int and low <= number <= high and number == int(number):
-        return int(number)
-    if parameter.kind is float and low < number <= high and math.isfinite(number):
+    if parameter.kind is int:
+        if low <= number <= high and number.is_integer():
+            return int(number)
+        raise InputError(f"{label} is {value!r}. Give a whole number from {low:,} to {high:,}, with no separators.")
+    if low < number <= high and math.isfinite(number):
         return number
-    wanted = f"a whole number from {low:,} to {high:,}, with no separators"
-    if parameter.kind is float:
-        wanted = f"a number above {low:g}" + (f" and at most {high:g}" if high < math.inf else "")
+    wanted = f"a number above {low:g}" if math.isfinite(low) else "a number"
+    if math.isfinite(high):
+        wanted += f" and at most {high:g}"
     raise InputError(f"{label} is {value!r}. Give {wanted}.")
 
 
@@ -83,6 +100,7 @@ def paths_in(study: str, values: Values) -> Iterator[str]:
 def with_paths(study: str, values: Values, change: Callable[[str], str]) -> Values:
     changed = dict(values)
     for parameter in STUDIES[study]:
-        if parameter.is_path and (value := values[parameter.name]):
+        value = values[parameter.name]
+        if parameter.is_path and value:
             changed[parameter.name] = [change(each) for each in value] if parameter.many else change(value)
     return changed

@@ -14,20 +14,26 @@ from filelock import FileLock
 
 from recogstat.errors import InputError
 from recogstat.report.running.inputs import sha256
+from recogstat.report.running.seal import sealed_files
 
 MANIFEST = ".recogstat.json"
 
 
 def manifest(folder: Path) -> dict[str, Any]:
-    """What we last wrote here: `files` maps each name to its hash."""
+    """What we last wrote here: `files` maps each name to its hash. A sealed page speaks for itself."""
+    written, sealed = stored_manifest(folder), sealed_files(folder)
+    if not written["files"]:
+        return {"files": sealed}
+    if all(sealed.values()) and not sealed.items() <= written["files"].items():  # as after a `git pull`
+        return {"files": written["files"] | sealed}
+    return written
+
+
+def stored_manifest(folder: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         content = json.loads((folder / MANIFEST).read_bytes())
-        inside = {
-            name: digest
-            for name, digest in content["files"].items()
-            if (folder / name).resolve().is_relative_to(folder)
-        }
-        return content | {"files": inside}
+        names = [name for name in content["files"] if (folder / name).resolve().is_relative_to(folder)]
+        return content | {"files": {name: content["files"][name] for name in names}}
     return {"files": {}}
 
 
@@ -40,7 +46,8 @@ def changed_files(folder: Path) -> list[str]:
 def refuse_foreign(folder: Path, names: Collection[str]) -> None:
     ours = manifest(folder)["files"]
     if ours and not ours.keys() & names:
-        raise InputError(f"{folder} holds {'an index' if 'index.html' in ours else 'a report'}. Change --out.")
+        held = "an index" if "index.html" in ours else "a report"
+        raise InputError(f"{folder} holds {held}. Change --out.")
     for path in (folder / name for name in names):
         in_the_way = [each for each in path.parents if os.path.lexists(each) and not each.is_dir()]
         if os.path.lexists(path) and path.relative_to(folder).as_posix() not in ours:
@@ -49,6 +56,17 @@ def refuse_foreign(folder: Path, names: Collection[str]) -> None:
             raise InputError(
                 f"{in_the_way[0]} is in the way, and recogstat did not write it. Move it, or change --out."
             )
+
+
+def refuse_unwritable(folder: Path) -> None:
+    """By trying, since permissions do not tell of a read-only disk."""
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    for each in (nearest, folder / "tables", folder / "figures"):
+        try:
+            if each == nearest or each.is_dir():
+                tempfile.TemporaryFile(dir=each).close()
+        except OSError as error:
+            raise InputError(f"{folder}: cannot write there ({error.strerror}). Change --out.") from None
 
 
 @contextmanager
@@ -92,16 +110,9 @@ def install(new: Path, folder: Path, **notes: str) -> None:
     files = {name: sha256(new / name) for name in files_in(new)}
     (new / MANIFEST).write_text(json.dumps({**notes, "files": files}, indent=1) + "\n")
     refuse_foreign(folder, files)
-    ours = manifest(folder)["files"]
-    parents = {parent.as_posix() for name in ours for parent in Path(name).parents}
     if not folder.exists():
         new.rename(folder)
-    elif (
-        workshop.parent != folder
-        and Path(os.environ.get("PWD", "")).resolve() != folder != Path.cwd()
-        and all(each.relative_to(folder).as_posix() in {*ours, *parents, MANIFEST} for each in folder.rglob("*"))
-        and not changed_files(folder)
-    ):
+    elif workshop.parent != folder and can_be_swapped(folder):
         shutil.copymode(folder, new)
         folder.rename(workshop / "old")
         new.rename(folder)
@@ -110,21 +121,34 @@ def install(new: Path, folder: Path, **notes: str) -> None:
         move_in(new.rename(workshop / "ready"), folder)
 
 
+def can_be_swapped(folder: Path) -> bool:
+    """Whether it holds only our files as we wrote them, and is not where the user's shell stands."""
+    if folder in (Path.cwd(), Path(os.environ.get("PWD", "")).resolve()):
+        return False
+    ours = manifest(folder)["files"]
+    expected = {MANIFEST, *ours, *(parent.as_posix() for name in ours for parent in Path(name).parents)}
+    present = {each.relative_to(folder).as_posix() for each in folder.rglob("*")}
+    return present <= expected and not changed_files(folder)
+
+
 def move_in(ready: Path, folder: Path) -> None:
     if not (ready / MANIFEST).exists():
         return
-    coming, changed = manifest(ready)["files"], changed_files(folder)
+    coming, changed = stored_manifest(ready)["files"], changed_files(folder)
     for name in manifest(folder)["files"]:
         path = folder / name
         if name in changed and path.is_file() and sha256(path) != coming.get(name):
-            path.rename(
-                next(kept for n in count(1) if not (kept := path.with_stem(f"{path.stem}.edited-{n}")).exists())
-            )
+            keep_edited(path)
         elif name not in coming:
             path.unlink(missing_ok=True)
     for name in [*files_in(ready), MANIFEST]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (ready / name).replace(folder / name)
+
+
+def keep_edited(path: Path) -> None:
+    names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+    path.rename(next(name for name in names if not name.exists()))
 
 
 def files_in(folder: Path) -> list[str]:

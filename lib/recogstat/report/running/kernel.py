@@ -3,7 +3,6 @@
 import os
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +12,10 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
+from recogstat.report.running import stopping
+
 ARGUMENTS = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=False"]
-stopping = threading.Event()
+INLINE = "module://matplotlib_inline.backend_inline"  # so that an adapted notebook's own plots are shown
 _running: set["Manager"] = set()
 
 
@@ -40,12 +41,12 @@ def kernel(environment: dict[str, str], cwd: Path) -> Iterator[Manager]:
             connection_file=f"{private}/kernel.json",
             **sockets,
         )
-        settings = {**os.environ, **environment, "IPYTHONDIR": private, "PYTHONSAFEPATH": "1", "MPLBACKEND": "svg"}
+        settings = {**os.environ, **environment, "IPYTHONDIR": private, "PYTHONSAFEPATH": "1", "MPLBACKEND": INLINE}
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         run_sync(manager.start_kernel)(env=settings, cwd=str(cwd), extra_arguments=ARGUMENTS, **quiet)
         _running.add(manager)
         try:
-            if stopping.is_set():
+            if stopping.requested.is_set():
                 raise InterruptedError
             yield manager
         finally:
@@ -56,7 +57,8 @@ def kernel(environment: dict[str, str], cwd: Path) -> Iterator[Manager]:
 
 
 def stop_all() -> None:
-    stopping.set()
+    stopping.requested.set()
     for manager in list(_running):
-        if process := getattr(manager.provisioner, "process", None):
+        process = getattr(manager.provisioner, "process", None)
+        if process:
             process.kill()
