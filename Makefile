@@ -20,7 +20,7 @@ lint: .venv/.test
 lab: .venv/lab/.ready
 	.venv/lab/bin/jupyter lab notebooks
 
-# Executes the committed notebooks again; run it after changing them or what they print.
+# Copies the notebooks to the command's templates, and executes them. Run it after changing them or what they print.
 notebooks: .venv/.base
 	$(BIN)/python notebooks/refresh.py
 
@@ -33,16 +33,16 @@ bench: .venv/bench/.ready
 	touch $@
 
 .venv/.test: .venv/.base
-	$(INSTALL) --editable ".[test]"
+	$(INSTALL) --editable ".[test,geo]"
 	touch $@
 
 .venv/lab/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv/lab
-	.venv/lab/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[lab]"
+	.venv/lab/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[lab,geo]"
 	touch $@
 
 .venv/bench/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/python -m pip install --quiet --constraint constraints.txt --editable . scikit-learn hotcoco nbconvert numba h5py psutil xlsxwriter
+	.venv/bench/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[geo]" pandas pycocotools scikit-learn hotcoco nbconvert numba h5py psutil xlsxwriter
 	.venv/bench/bin/python -m pip install --quiet --no-deps bob.measure
 	touch $@

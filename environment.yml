@@ -3,7 +3,12 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - jupyterlab
+  - papermill
+  - numpy
+  - scipy
+  - matplotlib
+  - nbval
   - pip
   - pip:
-      - --constraint constraints.txt
-      - --editable .[lab,test]
+      - --editable .[geo,test]

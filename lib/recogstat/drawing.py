@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import wraps
-from os.path import commonpath
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib.style
@@ -162,7 +161,7 @@ def distinct(names: Sequence[str], most: int) -> list[str]:
     """
     shortened = []
     for name in names:
-        shared = max((len(commonpath([name, other])) for other in names if other != name), default=0)
+        shared = max((shared_start(name, other) for other in names if other != name), default=0)
         start = max(0, min(shared - most // 3, len(name) - most))
         before = "…" if start else ""
         after = "…" if start + most < len(name) else ""
@@ -170,6 +169,11 @@ def distinct(names: Sequence[str], most: int) -> list[str]:
     if len(set(shortened)) < len(set(names)):
         return [f"{number}. {name}" for number, name in enumerate(shortened, 1)]
     return shortened
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many first characters two names have in common."""
+    return next((index for index, (a, b) in enumerate(zip(one, other)) if a != b), min(len(one), len(other)))
 
 
 def shorten(name: str, most: int = 32) -> str:

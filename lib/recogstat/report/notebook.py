@@ -124,9 +124,8 @@ class Report:
         page = Path(os.path.relpath(written / "report.html")).as_posix()
         sentences: list[str | Link] = ["The report to send is", Link(page, quote(page))]
         if layout.unsaved:
-            sentences.append(
-                f"(without {count(layout.unsaved, 'cell')} not in the saved notebook; to add any, save it and run this cell again)."
-            )
+            left_out = f"without {count(layout.unsaved, 'cell')} that the saved notebook lacks"
+            sentences.append(f"({left_out}; to add any, save it and run this cell again).")
         display_html(fragments.as_html(Paragraph(sentences)), part="link")
 
     def _show_block(self, block: Block, part: str | None) -> None:

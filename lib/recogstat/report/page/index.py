@@ -91,4 +91,5 @@ def line(headline: dict[str, Any], several: bool) -> str:
     if low is not None and high is not None:
         figures += f' <span class="interval">({low:.1%} to {high:.1%})</span>'
         bar = f'<i style="left:{low:.1%};width:{high - low:.1%}"></i>{bar}'
-    return f'<tr><td class="text">{label}</td><td>{figures}</td><td><div class="bar" aria-hidden="true">{bar}</div></td></tr>'
+    bar = f'<div class="bar" aria-hidden="true">{bar}</div>'
+    return f'<tr><td class="text">{label}</td><td>{figures}</td><td>{bar}</td></tr>'

@@ -107,7 +107,8 @@ def table_html(table: Table) -> str:
         )
     caption = table.caption
     if len(table.rows) > len(rows):
-        caption += f" The first {len(rows)} of {len(table.rows):,} rows; the report's folder has all, in tables/{table.name}.csv."
+        caption += f" The first {len(rows)} of {len(table.rows):,} rows."
+        caption += f" The report's folder has them all, in tables/{table.name}.csv."
     return (
         f'<figure class="{"table wide" if wide else "table"}" id="table-{html.escape(table.name)}">'
         f'<figcaption>{escape(caption)}</figcaption><div class="scroll" tabindex="0">'

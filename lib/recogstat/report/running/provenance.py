@@ -55,9 +55,9 @@ class Provenance:
 
     def html(self) -> str:
         hashed = [(inputs.shown(each["path"]), each["sha256"]) for each in self.files()]
-        advice = "In this report's folder, the first command checks every input and number, and the second makes the report again."
+        advice = "In this report's folder, the first command checks it, and the second makes it again."
         if any(each["path"].startswith(inputs.ELSEWHERE) for each in self.files()):
-            advice += " Only the machine that made the report knows where “elsewhere” is. On another, give verify --inputs DIR."
+            advice += " Only the machine that made it knows where “elsewhere” is; on another, verify with --inputs DIR."
         if self.notebook:
             hashed.append(("The cells of report.ipynb", self.notebook))
             advice += " The notebook was adapted by its user, and both commands run its code, so read that first."

@@ -57,7 +57,8 @@ def system_names(paths: list[str]) -> list[str]:
     files = [Path(path).absolute() for path in paths]
     stems = Counter(map(stem, files))
     names = [f"{file.parent.name}/{stem(file)}" if stems[stem(file)] > 1 else stem(file) for file in files]
-    for number, (name, file) in enumerate(zip(list(names), files), 1):
-        if sum(f"{other.parent.name}/{stem(other)}" == name for other in files) > 1:
-            names[number - 1] = f"{stem(file)} ({number})"
+    repeats = Counter(names)
+    for index, file in enumerate(files):
+        if repeats[names[index]] > 1:
+            names[index] = f"{stem(file)} ({index + 1})"
     return names
