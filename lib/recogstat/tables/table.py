@@ -1,64 +1,119 @@
-"""The one reader of tables: finds columns by their usual names, and turns cells into ids, numbers and flags."""
+"""A table whose columns are asked for by plain name, and given as ids, numbers or flags."""
 
-import os
-import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
 
-from recogstat.errors import InputError, examples, nearest
+from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.tables.cells import Grid, frame_grid, read_grid
+from recogstat.tables.cells import DescribeRow, Sheet
+from recogstat.tables.headings import simplify
+from recogstat.tables.ids import as_text, factorized
+from recogstat.tables.numbers import GAPS, NumberParser, split_vectors
 
-Spellings = Mapping[str, str]  # a plain column name, and its other spellings between spaces
-Renames = Mapping[str, str] | Sequence[str] | None  # {"score": "conf"}, or ["score=conf"]
-
-YES, NO = ("1", "true", "yes", "y", "t", "tp", "hit"), ("0", "false", "no", "n", "f", "fp", "fa")
-NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "none", "null")
-SUMMARY_ROW = r"(?i)^((grand|sub)[ -]?)?(totals?|sum|mean|average)\b[\s:]*(\(.*\)|[a-z ]*:?)$"
-
-
-@lru_cache(4096)
-def simplify(name: str) -> str:
-    """`Area (km²)` and `area_km2` are one name."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+YES = ("1", "true", "yes", "y", "t", "tp", "hit")
+NO = ("0", "false", "no", "n", "f", "fp", "fa")
 
 
 @dataclass
 class Table:
-    """Rows with columns under their own headings. `candidates` gives the headings that could be each plain column."""
+    """Rows with columns under their own headings. It records which columns are used.
+
+    Tables that are derived from it by `take`, `assign`, `with_columns` and `described_by` share that record.
+
+    Attributes
+    ----------
+    name
+        The file or role, for messages.
+    frame
+        The cells.
+    candidates
+        The headings that could be each plain column. Asking for one that has several stops the run.
+    place
+        Where a row stands in its file.
+    headed
+        Whether a header row was found.
+    separator
+        What stands between the cells of a text file.
+    renamed, dismissed
+        The plain names for which the user chose a column, or said that there is none.
+    passed_over
+        The headings that could have been each plain column, but gave way to a surer spelling.
+    sheet
+        The sheet, if the file is a workbook.
+    """
 
     name: str
     frame: pl.DataFrame
     candidates: dict[str, list[str]]
-    place: Callable[[int], str]
+    place: DescribeRow
     headed: bool = True
     separator: str = ""
-    renamed: frozenset[str] = frozenset()  # plain names that the user chose a column for
-    _decimal_signs: dict[str, str] = field(default_factory=dict)
+    renamed: frozenset[str] = frozenset()
+    dismissed: frozenset[str] = frozenset()
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
+    sheet: Sheet | None = None
+    _used: set[str] = field(default_factory=set, repr=False)
+    _parser: NumberParser = field(default_factory=NumberParser, repr=False)
 
     def __len__(self) -> int:
         return self.frame.height
 
     def has(self, *plain: str) -> bool:
+        """Whether all these columns are there."""
         return all(name in self.candidates for name in plain)
 
+    def where(self, row: int) -> str:
+        """The file and line of a row."""
+        return f"{self.name}, {self.place(int(row))}"
+
     def fail(self, row: int, message: str) -> NoReturn:
-        raise InputError(f"{self.name}, {self.place(int(row))}: {message}")
+        """Stop with a message about a row."""
+        raise InputError(f"{self.where(row)}: {message}")
 
     def refuse(self, bad: Array | pl.Series, message: Callable[[int], str]) -> None:
-        """Stop at the first bad row, if there is one."""
+        """Stop at the first bad row, if there is one, with the message for that row."""
         if bad.any():
             row = int(np.argmax(bad) if isinstance(bad, np.ndarray) else bad.arg_true()[0])
             self.fail(row, message(row))
 
+    def use(self, *headings: str) -> None:
+        """Record that these columns were used by way of `frame`."""
+        self._used.update(headings)
+
+    def unused(self) -> list[str]:
+        """The headings of the columns that hold something and have not been used."""
+        left = (column for column in self.frame if column.name not in self._used)
+        return [column.name for column in left if column.null_count() < len(column)]
+
+    def take(self, rows: Array | pl.Series | Sequence[int] | slice) -> "Table":
+        """Some rows, by number, mask or slice. Messages still name their lines in the file."""
+        kept = np.arange(len(self))[rows if isinstance(rows, slice) else _as_index(rows)]
+        frame = self.frame[rows] if isinstance(rows, slice) else self.frame[kept]
+        return replace(self, frame=frame, place=lambda row: self.place(int(kept[row])))
+
+    def assign(self, headings: Mapping[str, str | None]) -> "Table":
+        """The table with each plain name given to a heading, or to no column."""
+        kept = {plain: found for plain, found in self.candidates.items() if plain not in headings}
+        given = {plain: [heading] for plain, heading in headings.items() if heading is not None}
+        return replace(self, candidates=kept | given)
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
+        """The table with computed columns under these plain names. The file's own columns stay in `frame`."""
+        headings = {plain: f"{plain} (computed)" if plain in self.frame else plain for plain in columns}
+        self.use(*headings.values())
+        frame = self.frame.with_columns(pl.Series(headings[plain], values) for plain, values in columns.items())
+        return replace(self, frame=frame).assign(headings)
+
+    def described_by(self, describe_row: DescribeRow) -> "Table":
+        """The table with another way to say where a row stands."""
+        return replace(self, place=describe_row)
+
     def column(self, plain: str) -> pl.Series:
+        """The cells of a column as they were read. It stops if no column, or more than one, could be meant."""
         found = self.candidates.get(plain, [])
         if len(found) > 1:
             raise InputError(
@@ -66,189 +121,119 @@ class Table:
                 f"Choose one with --columns {plain}=NAME."
             )
         if not found:
-            first = self.frame.columns if self.headed or not len(self) else self.frame.row(0)
+            first_row = self.frame.columns if self.headed or not len(self) else self.frame.row(0)
             raise InputError(
-                f"{self.name}: no {plain} column among {examples(first, 12)}. "
+                f"{self.name}: no {plain} column among {examples(first_row, 12)}. "
                 f"Name it in a header row, or point to it with --columns {plain}=NAME."
             )
+        self.use(found[0])
         return self.frame[found[0]]
+
+    def labels(self) -> dict[str, pl.Series]:
+        """Every column under its simplified heading, and under its plain name. None is recorded as used."""
+        by_plain = {simplify(name): self.frame[found[0]] for name, found in self.candidates.items() if len(found) == 1}
+        return by_plain | {simplify(column.name): column for column in self.frame}
+
+    def blank(self, plain: str) -> Array:
+        """Whether each cell is empty, or a word for that such as NaN."""
+        return _is_gap(self._flat_column(plain))
 
     def ids(self, plain: str, among: pl.Series | None = None) -> tuple[pl.Series, Array]:
         """The distinct ids as text, sorted, and each row's position among them.
 
         Given other sorted ids to look `among`, the positions are in those, and -1 for an id that is absent.
         """
-        column = self.column(plain)
-        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
-            raise InputError(f"{self.name}: the column {column.name!r} holds {column.dtype}. Give ids as text.")
+        column = self._flat_column(plain)
         distinct, spread = factorized(column)
         text = as_text(distinct)
-        if text.null_count() or "" in text:
+        if text.has_nulls() or "" in text:
             self.refuse(as_text(column).fill_null("") == "", lambda _: f"{column.name} is empty. Fill it in.")
         ids = text.unique().sort() if among is None else among
-        found = ids.search_sorted(text).to_numpy().astype(np.int64)
+        positions = ids.search_sorted(text).to_numpy().astype(np.int64)
         if among is not None:
-            found[(ids[np.minimum(found, len(ids) - 1)] != text).to_numpy()] = -1
-        return ids, spread(found)
+            positions[~text.is_in(among.implode()).to_numpy()] = -1
+        return ids, spread(positions)
 
     def numbers(self, plain: str, *, gaps: bool = False) -> Array:
-        """Floats. With `gaps`, an empty cell is NaN and infinities are allowed."""
-        column = self.column(plain)
-        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
-            raise InputError(f"{self.name}: the column {column.name!r} holds {column.dtype}. Give one number a cell.")
-        values = self.parse(column).to_numpy()
-        if not np.isfinite(values).all():
-            bad = ~np.isfinite(values)
-            if gaps:
-                bad = np.isnan(values) & ~as_text(column).fill_null("").str.to_lowercase().is_in(NO_SCORE).to_numpy()
-            self.refuse(bad, lambda row: not_a_number(column.name if self.headed else "a cell", column[row]))
-        return values
+        """Finite floats. With `gaps`, an empty cell is NaN and infinities are allowed."""
+        column = self._flat_column(plain)
+        return self._floats(column, column.name if self.headed else "a cell", gaps, row_of=int)
 
-    def parse(self, column: pl.Series) -> pl.Series:
-        if column.dtype.is_numeric() or column.dtype == pl.Boolean:
-            return column.cast(pl.Float64)
-        text = column.cast(pl.String)
-        values = text.cast(pl.Float64, strict=False)
-        if values.null_count() > text.null_count():
-            text = text.str.strip_chars().str.replace("−", "-", literal=True)
-            values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-            commas = text.str.contains(",", literal=True) & values.is_not_null()
-            if commas.any():
-                self._check_commas(text, commas)
-        if self.separator == ";" or self._decimal_signs:
-            self._note_sign(".", text, text.str.contains(".", literal=True) & values.is_not_null())
-        return values
+    def matrix(self, headings: Sequence[str], *, gaps: bool = False) -> Array:
+        """The numbers under several headings, with one row for each row of the table."""
+        self.use(*headings)
+        columns = self.frame[list(headings)]
+        if len(set(columns.dtypes)) > 1:
+            columns = columns.cast(pl.Float64 if all(kind.is_numeric() for kind in columns.dtypes) else pl.String)
+        cells = pl.concat(columns.get_columns(), rechunk=True)  # one long column parses faster than many short ones
+        values = self._floats(cells, "a cell", gaps, row_of=lambda cell: cell % len(self))
+        return np.ascontiguousarray(values.reshape(len(headings), len(self)).T)
 
-    def _check_commas(self, text: pl.Series, commas: pl.Series) -> None:
-        known = self.separator == ";" or "," in self._decimal_signs
-        if not known and text.filter(commas).str.contains(r"^[+-]?[1-9]\d{0,2},\d{3}$").all():
-            self.refuse(
-                commas, lambda row: f"the comma in {text[row]!r} could mark decimals or thousands. Use a point."
-            )
-        self._note_sign(",", text, commas)
-
-    def _note_sign(self, sign: str, text: pl.Series, used: pl.Series) -> None:
-        if used.any():
-            row = used.arg_true()[0]
-            self._decimal_signs.setdefault(sign, text[row])
-            if len(self._decimal_signs) > 1:
-                both = examples(self._decimal_signs.values())
-                self.fail(row, f"numbers hold both commas and points ({both}). Use one, and no thousands separator.")
+    def vectors(self, plain: str) -> Array:
+        """A column with a list of numbers in each cell, as a matrix."""
+        lists = split_vectors(self.column(plain))
+        lengths = lists.list.len().fill_null(0).to_numpy()
+        length = int(np.median(lengths)) if len(self) else 0
+        self.refuse(lengths == 0, lambda _: f"{lists.name} is empty. Fill it in, or delete the row.")
+        self.refuse(
+            lengths != length,
+            lambda row: f"{lists.name} has {lengths[row]} numbers, and most have {length}. Give all one length.",
+        )
+        cells = lists.explode() if len(self) else pl.Series(dtype=pl.Float64)
+        self._check_flat(cells)
+        values = self._floats(cells, f"a number of {lists.name}", False, row_of=lambda cell: cell // length)
+        return values.reshape(len(self), length)
 
     def flags(self, plain: str, *, empty_is_no: bool = False) -> Array:
-        column = self.column(plain)
+        """Booleans, from 1 and 0, true and false, or yes and no."""
+        column = self._flat_column(plain)
         if column.dtype == pl.Boolean or column.dtype.is_integer():
             values = column.to_numpy()
             if ((values == 0) | (values == 1)).all():
                 return values.astype(bool)
         text = as_text(column).fill_null("").str.to_lowercase().str.replace(r"[.,]0+$", "")
-        known = text.is_in(YES + NO + (("", "nan") if empty_is_no else ()))
-        self.refuse(~known, lambda row: f"{column.name} is {text[row][:80]!r}. Write 1 or 0, or true or false.")
+        known = YES + NO + GAPS if empty_is_no else YES + NO
+        self.refuse(
+            ~text.is_in(known), lambda row: f"{column.name} is {text[row][:80]!r}. Write 1 or 0, or true or false."
+        )
         return text.is_in(YES).to_numpy()
 
-    def labels(self) -> dict[str, pl.Series]:
-        """Every column under its simplified heading, and under its plain name."""
-        plain = {simplify(name): self.frame[found[0]] for name, found in self.candidates.items() if len(found) == 1}
-        return plain | {simplify(column.name): column for column in self.frame}
+    def _flat_column(self, plain: str) -> pl.Series:
+        column = self.column(plain)
+        self._check_flat(column)
+        return column
+
+    def _check_flat(self, column: pl.Series) -> None:
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+            raise InputError(
+                f"{self.name}: the column {column.name!r} holds {column.dtype}. Give one number or id a cell."
+            )
+
+    def _floats(self, cells: pl.Series, what: str, gaps: bool, row_of: Callable[[int], int]) -> Array:
+        """`row_of` gives the row of the table that each of the cells is from."""
+
+        def fail(cell: int, message: str) -> NoReturn:
+            self.fail(row_of(cell), message)
+
+        values = self._parser.parse(cells, self.separator, fail).to_numpy()
+        if np.isfinite(values).all():
+            return values
+        suspects = np.flatnonzero(np.isnan(values) if gaps else ~np.isfinite(values))
+        if gaps:
+            suspects = suspects[~_is_gap(cells[suspects])]
+        if len(suspects):
+            cell = cells[int(suspects[0])]
+            shown = "empty" if cell in (None, "") else f"{examples([cell])}, which is no finite number"
+            fail(int(suspects[0]), f"{what} is {shown}. Write a number, or delete the row.")
+        return values
 
 
-def factorized(column: pl.Series) -> tuple[pl.Series, Callable[[Array], Array]]:
-    """A column's distinct values, and a function that turns one number for each of those into one for each row."""
-    if column.dtype.is_signed_integer() and len(column) and not column.null_count():
-        values = column.to_numpy()
-        if values.min() >= 0 and (largest := int(values.max())) < 4 * len(values) + 1000:  # a table beats hashing
-            present = np.zeros(largest + 1, bool)
-            present[values] = True
-            return pl.Series(np.flatnonzero(present)), lambda numbers: numbers[present.cumsum() - 1].take(values)
-    column = column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum, pl.Null) else column
-    distinct = column.unique()
-    return distinct, lambda numbers: column.replace_strict(distinct, numbers).to_numpy() if len(numbers) else numbers
+def _is_gap(cells: pl.Series) -> Array:
+    if cells.dtype.is_numeric():
+        return np.isnan(cells.cast(pl.Float64).to_numpy())
+    text = cells.cast(pl.String).str.strip_chars().fill_null("")
+    return text.str.to_lowercase().is_in(GAPS).to_numpy()
 
 
-def not_a_number(what: str, cell: object) -> str:
-    shown = "empty" if cell is None or cell == "" else f"{examples([cell])}, which is no finite number"
-    return f"{what} is {shown}. Write a number, or delete the row."
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    """Cells as they would be typed: no spaces around them, one spelling of each accent, and 7 for the float 7.0."""
-    if column.dtype.is_integer():
-        return column.cast(pl.String)
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String).str.strip_chars().str.normalize("NFC")
-
-
-def rename_pairs(renames: Renames, spellings: Spellings) -> list[tuple[str, str]]:
-    renames = renames.split(",") if isinstance(renames, str) else renames
-    pairs = renames.items() if isinstance(renames, Mapping) else (each.partition("=")[::2] for each in renames or ())
-    cleaned = [(plain.strip(), theirs.strip()) for plain, theirs in pairs]
-    for plain, theirs in cleaned:
-        if plain not in spellings:
-            raise InputError(f"--columns: {plain!r} is no column that is read. {nearest(plain, spellings)}")
-        if not theirs:
-            raise InputError(f"--columns: {plain} has no heading after it. Write {plain}=HEADING.")
-    return cleaned
-
-
-def check_renames(renames: Renames, spellings: Spellings, tables: Sequence[Table]) -> None:
-    headings = [heading for table in tables for heading in table.frame.columns]
-    for plain in {plain for plain, _ in rename_pairs(renames, spellings)}:
-        if not any(plain in table.renamed for table in tables):
-            theirs = dict(rename_pairs(renames, spellings))[plain]
-            raise InputError(f"--columns {plain}={theirs}: no file has that column. {nearest(theirs, headings)}")
-
-
-def read_table(source: Any, spellings: Spellings, renames: Renames = None, *, role: str, least: int = 2) -> Table:
-    """Read a path, a data frame or a dict of arrays. A header is the row with most known names, `least` at least."""
-    known = {simplify(word): plain for plain, others in spellings.items() for word in (plain, *others.split())}
-    chosen = {simplify(theirs): plain for plain, theirs in rename_pairs(renames, spellings)}
-
-    def score(row: Sequence[str]) -> int:
-        count = len({chosen.get(word) or known.get(word) for word in map(simplify, row[:500])} - {None})
-        return count if count >= least else 0
-
-    is_file = isinstance(source, str | os.PathLike)
-    grid = read_grid(Path(source), score) if is_file else frame_grid(source, role)
-    frame = grid.cells
-    if grid.header is not None:
-        frame = frame.rename(dict(zip(frame.columns, distinct_headings(grid.header))))
-    words = dict(zip(frame.columns, map(simplify, grid.header or [])))
-    renamed = frozenset(chosen[word] for word in words.values() if word in chosen)
-    candidates: dict[str, list[str]] = {}
-    for heading, word in words.items():
-        if word in chosen or (word in known and known[word] not in renamed):
-            candidates.setdefault(chosen.get(word) or known[word], []).append(heading)
-    frame, place = without_blank_rows(frame, grid)
-    if is_file and not words and frame.is_empty():
-        raise InputError(f"{source}: the file is empty. A table needs at least its header row.")
-    while is_file and not words and frame[:, -1].null_count() == frame.height:  # trailing separators
-        frame = frame[:, :-1]
-    table = Table(str(source) if is_file else role, frame, candidates, place, bool(words), grid.separator, renamed)
-    first = (
-        next((cell.strip() for cell in frame.row(-1) if isinstance(cell, str)), "") if is_file and len(table) else ""
-    )
-    if re.match(SUMMARY_ROW, first) and not any(
-        (as_text(each[:-1]) == first).any() for each in frame.select(pl.col(str))
-    ):
-        table.fail(len(table) - 1, f"{first!r} looks like a summary row. Delete it, or move it up if it is data.")
-    return table
-
-
-def distinct_headings(header: list[str]) -> list[str]:
-    seen: dict[str, None] = {}
-    for number, heading in enumerate(header, 1):
-        seen[heading if heading and heading not in seen else f"{heading} (column {number})".strip()] = None
-    return list(seen)
-
-
-def without_blank_rows(frame: pl.DataFrame, grid: Grid) -> tuple[pl.DataFrame, Callable[[int], str]]:
-    if any(column.dtype != pl.String and not column.null_count() for column in frame):
-        return frame, grid.place
-    blank = pl.Series(np.full(frame.height, True))
-    for column in reversed(frame.get_columns()):  # the last column is seldom empty, which ends the search at once
-        blank &= column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
-        if not blank.any():
-            return frame, grid.place
-    kept = (~blank).arg_true()
-    return frame[kept] if frame.width else frame, lambda row: grid.place(kept[row])
+def _as_index(rows: Array | pl.Series | Sequence[int]) -> Array:
+    return np.asarray(rows) if len(rows) else np.zeros(0, np.int64)

@@ -94,7 +94,10 @@ def test_every_format_round_trips(tmp_path_factory, rows):
         (CLEAN.encode("cp1252"), "line 5: the text is not UTF-8"),
         (CLEAN.encode("utf-16"), "line 1: the text is not UTF-8"),
         (CLEAN.encode("utf-16-le").replace(b"\xe9", b"e"), "line 1: this is binary or UTF-16"),
-        ("image,x,score,confidence\na,1,2,3\n", "'score', 'confidence' could each be the score column"),
+        ("image,x,probability,confidence\na,1,2,3\n", "'probability', 'confidence' could each be the score column"),
+        (CLEAN + "Mean,1.6,0.5\nSD,2,0.4\nMax,4,1\n", "line 6: 'Mean' looks like a summary row"),
+        (CLEAN.replace("\n7", "\n007 Total,1.5,0.25\n7"), "line 3: '007 Total' looks like a summary row"),
+        (CLEAN.replace("\n007", "\nTOTAL,,2\n007"), "line 2: 'TOTAL' looks like a summary row"),
         ("image,x,score,score\na,1,2,3\n", "could each be the score column"),
         ("image,x,p\na,1,2\n", "no score column among 'image', 'x', 'p'"),
         ("", "the file is empty"),
@@ -111,3 +114,19 @@ def test_a_flag_maps_any_heading_and_settles_a_choice():
     assert content(frame, ["image=file", "score=Confidence"]) == (["7"], [1], [3])
     with pytest.raises(InputError, match="Did you mean score"):
         content(frame, {"scor": "confidence"})
+
+
+@pytest.mark.parametrize("name", ["Max", "Sum Ting", "total", "totally_dark", "summer"])
+def test_an_id_that_sounds_like_a_summary_is_data(tmp_path, name):
+    (tmp_path / "marks.csv").write_text(f"image,x,score\n{name},1,1\nb,2,2\n{name},3,3\n")
+    assert content(tmp_path / "marks.csv")[0] == [name, "b", name]
+
+
+def test_every_named_level_of_a_pandas_index_is_a_column():
+    frame = pd.DataFrame({"image": ["a"], "x": [1], "score": [2]}).set_index(["image", "x"])
+    assert content(frame) == (["a"], [1], [2])
+
+
+def test_what_is_no_table_is_refused():
+    with pytest.raises(InputError, match="marks: a list is no table"):
+        content([1, 2])

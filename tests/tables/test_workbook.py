@@ -1,0 +1,86 @@
+"""A workbook gives the sheet that is meant, or stops."""
+
+import pytest
+import xlsxwriter
+
+from recogstat import InputError
+from recogstat.tables import check_sheets, log_of, read_sheets, read_table, sheet_names
+
+SPELLINGS = {"image": "", "x": "", "score": ""}
+MARKS = [["image", "x", "score"], ["a", 1, 0.5]]
+TRUTH = [["image", "x"], ["a", 2]]
+NOTES = [["Exported on Monday"]]
+
+
+def workbook(folder, sheets):
+    with xlsxwriter.Workbook(folder / "study.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return folder / "study.xlsx"
+
+
+def read(path, role):
+    return read_table(path, SPELLINGS, role=role)
+
+
+@pytest.mark.parametrize(
+    ("marks", "truth"),
+    [("detections", "targets"), ("Predictions", "GroundTruth"), ("model results", "GT"), ("Marks", "annotations_v2")],
+)
+def test_a_sheet_is_chosen_by_its_role(tmp_path, marks, truth):
+    path = workbook(tmp_path, {"About": NOTES, truth: TRUTH, marks: MARKS, "annotations_excluded": TRUTH})
+    tables = {role: read(path, role) for role in ("detections", "targets")}
+    check_sheets(tables)
+    assert [table.numbers("x")[0] for table in tables.values()] == [1, 2]
+    assert log_of(tables.values()).unused[:3] == (
+        "sheet 'About' of study.xlsx",
+        "sheet 'annotations_excluded' of study.xlsx",
+        f"column 'image' of study.xlsx, sheet {marks!r}",
+    )
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"Sheet1": MARKS, "Sheet2": TRUTH},
+        {"targets A": TRUTH, "targets B": TRUTH},
+        {"detections": MARKS, "other": [["a", 2]]},
+    ],
+)
+def test_an_unclear_choice_stops_and_the_remedy_works(tmp_path, sheets):
+    with pytest.raises(InputError, match=r"not clear which sheet holds the targets.*Name that sheet 'targets'"):
+        read(workbook(tmp_path, sheets), "targets")
+    assert read(workbook(tmp_path, sheets | {"targets": TRUTH}), "targets").sheet.name == "targets"
+
+
+def test_a_lone_table_is_read_whatever_its_name_but_only_once(tmp_path):
+    path = workbook(tmp_path, {"Results": MARKS, "Sheet2": []})
+    tables = {role: read(path, role) for role in ("detections", "targets")}
+    with pytest.raises(InputError, match="'Results' would be read as both the detections and the targets"):
+        check_sheets(tables)
+
+
+def test_every_sheet_by_name(tmp_path):
+    path = workbook(tmp_path, {"TP": MARKS, "Empty": [], "Truth": TRUTH})
+    assert sheet_names(path) == ["TP", "Empty", "Truth"]
+    tables = read_sheets(path, SPELLINGS)
+    assert {name: table.numbers("x")[0] for name, table in tables.items()} == {"TP": 1, "Truth": 2}
+    assert tables["Truth"].where(0).endswith("study.xlsx, sheet 'Truth', row 2")
+
+
+@pytest.mark.parametrize("cells", [["XFD1048576"], ["XFD3", "A1048576"], ["Z1000000"]])
+def test_stray_cells_are_refused_but_formatting_is_not(tmp_path, cells):
+    def write(value):
+        with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(TRUTH):
+                sheet.write_row(number, 0, row)
+            for cell in cells:
+                sheet.write(cell, value, book.add_format({"bold": True}))
+        return tmp_path / "stray.xlsx"
+
+    assert len(read(write(None), "targets")) == 1
+    with pytest.raises(InputError, match=r"reaches to (XFD1048576|Z1000000).*Delete the stray cells"):
+        read(write("oops"), "targets")
