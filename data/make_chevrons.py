@@ -82,7 +82,9 @@ def template() -> Array:
 
 def main(folder: Path) -> None:
     (folder / "pictures").mkdir(parents=True, exist_ok=True)
-    rng, marks, targets = np.random.default_rng(SEED), [], []
+    Image.fromarray(template().round().astype(np.uint8)).save(folder / "template.png")
+    rng = np.random.default_rng(SEED)
+    marks, targets = [], []
     names = [f"simulated-airfield-{number}" for number in range(1, len(CHEVRONS) + 1)]
     for name, count in zip(names, CHEVRONS):
         pixels, positions = airfield(count, rng)
