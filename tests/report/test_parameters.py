@@ -1,20 +1,19 @@
 import ast
 
-import nbformat
 import pytest
 
 from recogstat import InputError, cli
 from recogstat.report import parameters
 from recogstat.report.batch import read_batch
-from recogstat.report.running import inputs
+from recogstat.report.running import templates
 
 
 @pytest.mark.parametrize("study", parameters.STUDIES)
 def test_each_notebook_has_exactly_the_declared_parameters(study):
-    notebook = nbformat.read(inputs.NOTEBOOKS / f"{study}.ipynb", 4)
+    notebook = templates.stock(study)
     (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     assert {line.targets[0].id for line in ast.parse(cell.source).body} == {
-        each.name for each in parameters.STUDIES[study]
+        each.name for each in (*parameters.STUDIES[study], parameters.OUT)
     }
 
 
@@ -73,11 +72,26 @@ def test_defaults_reach_the_studies_that_know_them(tmp_path):
         ("= 2", '= "wide"', "line 2: one.radius is 'wide'"),
         ("= 2", "2", "line 2"),
         ("a.csv", "c.csv", "data set one: c.csv: no such file"),
+        ("= 2", "= " + "[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("radius", "a." * 50_000 + "b", "line 2: the key is nested too deeply"),
+        ("radius = 2", 'notebook = "absent.ipynb"', "absent.ipynb: no such file"),
         (".one", '."../up"', "cannot name a folder"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_batch_file_is_checked_whole(tmp_path, old, new, message):
     (tmp_path / "a.csv").touch()
     (tmp_path / "b.toml").write_text(BATCH.replace(old, new))
     with pytest.raises(InputError, match=f"b.toml.*{message}"):
         read_batch(tmp_path / "b.toml", tmp_path / "out")
+
+
+@pytest.mark.parametrize("typed", ["-1e-3", "-0.001", "−0.001"])
+def test_a_threshold_may_be_negative_and_pasted_from_a_report(typed):
+    assert cli.study_values(cli.parse(["gallery", "a", "--threshold", typed]))["threshold"] == -0.001
+
+
+@pytest.mark.parametrize("study", parameters.STUDIES)
+def test_each_example_is_a_valid_value(study):
+    for each in parameters.STUDIES[study]:
+        assert parameters.convert(each, each.example, each.name) != each.default

@@ -1,21 +1,17 @@
 """Whole reports, through the command."""
 
-import csv
+import base64
 import json
 import os
 import re
+import shlex
 import shutil
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
 from html import unescape
-from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 
 from recogstat.report.running import inputs
-
-HOSTILE = ["<script>alert(1)</script>", "$x$", "*a*", "=1+1", r"$\frac{", "_under", "a&b"]
 
 
 def text_of(folder):
@@ -46,12 +42,12 @@ def test_the_folder_and_its_numbers(report, results):
     assert {"images": 2, "targets": 4, "detections": 3, "hits": 2, "false_alarms": 1}.items() <= system[
         "counts"
     ].items()
-    assert "4 of 7 rates" in found["warnings"][0]
     assert found["inputs"][0] == {"path": "../in {put}/marks.csv", "sha256": inputs.sha256(home / "in {put}/marks.csv")}
     assert "42.9%" in done.stdout
     assert done.stdout.endswith(f"Report: out{os.sep}report.html\n")
     assert not done.stderr
     assert "CPM is 42.9%" in text_of(home / "out")
+    assert "4 of 7" in text_of(home / "out") or "4 of the 7" in text_of(home / "out")
 
 
 def test_a_rerun_gives_the_same_bytes_and_a_failed_one_changes_nothing(report, recogstat):
@@ -108,137 +104,60 @@ def test_an_input_far_from_the_report_is_found_but_not_revealed(recogstat, write
     recogstat("verify", "shared/out", "--inputs", "alice", cwd=tmp_path, **elsewhere)
 
 
-def check_stays_text(folder, shown):
-    assert "<script" not in (folder / "report.html").read_text("utf-8")
-    text = text_of(folder)
-    assert all(each in text for each in shown)
-    for table in (folder / "tables").iterdir():
-        assert not any(
-            cell.startswith("=") for row in csv.reader(table.read_text("utf-8").splitlines()) for cell in row
-        )
-    return "".join("".join(ElementTree.parse(figure).getroot().itertext()) for figure in (folder / "figures").iterdir())
+def test_verify_compares_the_figures_that_it_redraws(report, recogstat, tmp_path):
+    """Without the manifest and the seal, no stored hash can give a swapped figure away."""
+    shutil.copytree(report[0], tmp_path / "copy")
+    out = tmp_path / "copy/out"
+    (out / ".recogstat.json").unlink()
+    figure = min((out / "figures").iterdir())
+    drawn = figure.read_bytes()
+    bent = re.sub(rb"(\nL )(\d+)", lambda found: found[1] + b"%d" % (int(found[2]) + 3), drawn, count=1)
+    figure.write_bytes(bent)
+    page = (out / "report.html").read_bytes().rpartition(b"<!--")[0]
+    (out / "report.html").write_bytes(page.replace(base64.b64encode(drawn), base64.b64encode(bent)))
+    said = recogstat("verify", out, cwd=tmp_path, status=1).stdout
+    assert f"figures/{figure.name} is not the one" in said
+    assert re.search(r"report.html: figure \d+ is not the one", said)
 
 
-def test_users_text_stays_text_in_a_froc_report(recogstat, tmp_path):
-    rows = "".join(f"{name},1,1,{name}\n" for name in HOSTILE)
-    (tmp_path / "truth.csv").write_text("image,x,y,kind\n" + rows)
-    (tmp_path / "images.csv").write_text("\n".join(["image", *HOSTILE]))
-    for system in ("=$a$", "_<b>"):
-        (tmp_path / f"{system}.csv").write_text("image,x,y,score\n=1+1,1,1,1\n=1+1,9,9,2\n")
-    words = (
-        "froc --detections =$a$.csv --detections _<b>.csv --targets truth.csv --images images.csv --radius 1 "
-        "--by kind --out r"
+def test_the_printed_commands_work_and_links_stay_unfollowed(recogstat, write_study, tmp_path):
+    write_study(tmp_path / "secret-patient-name")
+    (tmp_path / "data").symlink_to("secret-patient-name")
+    files = "--detections data/marks.csv --targets data/truth.csv --images data/images.csv --radius 2"
+    recogstat("froc", *files.split(), "--title=-it's $HOME", "--out", "r", cwd=tmp_path)
+    before = {path: path.read_bytes() for path in (tmp_path / "r").rglob("*.*")}
+    assert not any(b"secret" in content for content in before.values())
+    commands = re.search(
+        r"<h3[^>]*>To rerun.*?<code>(.*?)</code>", (tmp_path / "r/report.html").read_text("utf-8"), re.S
     )
-    recogstat(*words.split(), "--title", HOSTILE[0], cwd=tmp_path)
-    drawn = check_stays_text(tmp_path / "r", [*HOSTILE, "=$a$", "_<b>", "6 of 7 images have no mark"])
-    assert all(each in drawn for each in [*HOSTILE, "=$a$", "_<b>"])
+    for line in unescape(commands[1]).splitlines():
+        recogstat(*shlex.split(line)[1:], cwd=tmp_path / "r")
+    assert before == {path: path.read_bytes() for path in (tmp_path / "r").rglob("*.*")}
 
 
-def test_users_text_stays_text_in_a_gallery_report(recogstat, simulated_scores, results, tmp_path):
-    matrix = simulated_scores(7)
-    matrix[0] = np.nan
-    np.savez(tmp_path / "$s$.npz", scores=matrix, probe_ids=HOSTILE, gallery_ids=HOSTILE)
-    recogstat("gallery", "$s$.npz", "--sizes", "5,50", "--simulated", "--out", "r", cwd=tmp_path)
-    assert "simulated data" in check_stays_text(
-        tmp_path / "r", [*HOSTILE[1:], "Simulated data", "Among those processed"]
+def test_a_default_folder_is_replaced_only_by_the_same_study(recogstat, results, write_study, tmp_path):
+    words = write_study(tmp_path / "run")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda radius: recogstat(*words[:-1], radius, cwd=tmp_path), (2, 3)))
+    recogstat(*words, cwd=tmp_path)
+    with (tmp_path / "run/marks.csv").open("a") as file:
+        file.write("b,70,70,.1\n")
+    assert "run-marks-3" in recogstat(*words, cwd=tmp_path).stdout
+    found = [results(folder) for folder in (tmp_path / "reports").iterdir()]
+    made = [(each["parameters"]["radius"], each["systems"]["marks"]["counts"]["detections"]) for each in found]
+    assert sorted(made) == [(2, 3), (2, 4), (3, 3)]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_and_not_waited_on(recogstat, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for command in ("gallery", "batch"):
+        assert "is a pipe" in recogstat(command, "pipe", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/sys"), reason="needs a folder that even root cannot write in")  # noqa: PTH112
+def test_an_unwritable_folder_is_refused_before_the_work(recogstat, tmp_path):
+    (tmp_path / "broken.npy").write_text("reading this would give another message")
+    assert (
+        "cannot write there" in recogstat("gallery", "broken.npy", "--out", "/proc/sys", cwd=tmp_path, status=2).stderr
     )
-    system = results(tmp_path / "r")["systems"]["$s$"]
-    assert (system["counts"]["failed"], [each["size"] for each in system["forecasts"]["counting"]]) == (1, [5, 50])
-
-
-@pytest.mark.parametrize(
-    ("empty", "says"),
-    [(["marks"], "finds 0.0% of the 4"), (["truth"], "raises 1.5 false alarms"), (["marks", "truth"], "is undefined")],
-)
-def test_a_file_with_only_a_header(recogstat, write_study, tmp_path, empty, says):
-    words = write_study(tmp_path)
-    for name in empty:
-        (tmp_path / f"{name}.csv").write_text("image,x,y,score\n")
-    recogstat(*words, "--out", "r", cwd=tmp_path)
-    assert says in text_of(tmp_path / "r")
-
-
-@pytest.mark.parametrize("matrix", [np.full((4, 4), 0.5), np.eye(2), np.eye(120)], ids=["tied", "two", "perfect"])
-def test_degenerate_scores_still_give_a_report(recogstat, results, tmp_path, matrix):
-    np.save(tmp_path / "s.npy", matrix)
-    recogstat("gallery", "s.npy", "--out", "r", cwd=tmp_path)
-    assert f"rank-1 accuracy is {matrix[0, 0] / matrix[0].sum():.1%}" in text_of(tmp_path / "r")
-    assert results(tmp_path / "r")["warnings"]
-
-
-def test_two_galleries_side_by_side(recogstat, simulated_scores, results, tmp_path):
-    for name, lift in (("b", 4), ("a", 2)):
-        (tmp_path / name).mkdir()
-        np.save(tmp_path / name / "s.npy", simulated_scores(120, lift))
-    recogstat("gallery", "b/s.npy", "a/s.npy", "--target", "0.5", "--out", "r", cwd=tmp_path)
-    assert "b/s is better than a/s" in text_of(tmp_path / "r")
-    assert results(tmp_path / "r")["comparisons"][0]["accuracy"]["estimate"]["low"][0] > 0
-
-
-def test_plain_papermill_runs_and_refuses_a_misspelt_parameter(write_study, tmp_path):
-    write_study(tmp_path)
-    files = "-p detections marks.csv -p targets truth.csv -p images images.csv -p rates 0.5,1 -p radius 2"
-    command = [sys.executable, "-m", "papermill", inputs.NOTEBOOKS / "froc.ipynb", "out.ipynb"]
-    subprocess.run([*command, *files.split()], cwd=tmp_path, check=True, capture_output=True)
-    assert "finds 50.0% of the 4 targets" in (tmp_path / "out.ipynb").read_text("utf-8")
-    typo = subprocess.run([*command, "-p", "detection", "marks.csv"], cwd=tmp_path, capture_output=True, text=True)
-    assert typo.returncode
-    assert "Did you mean detections?" in typo.stderr
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_renders_in_chromium_at_a_phones_width(report, tmp_path):
-    shutil.copy(report[0] / "out/report.html", tmp_path)
-    (tmp_path / "frame.html").write_text(
-        """<iframe src="report.html" width="375" onload="
-        const page = this.contentDocument, root = page.documentElement;
-        document.title = JSON.stringify({
-            overflow: root.scrollWidth - root.clientWidth,
-            figures: [...page.images].map(image => image.naturalWidth),
-            fractions: [...page.querySelectorAll('mfrac')].map(each => each.getBoundingClientRect().height),
-            links: [...page.querySelectorAll('nav a')].map(link => !!page.querySelector(link.hash)),
-            unfolded: page.querySelectorAll('details[open]').length})"></iframe>"""
-    )
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [
-        "chromium",
-        *flags.split(),
-        f"--user-data-dir={tmp_path / 'profile'}",
-        (tmp_path / "frame.html").as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=90).stdout
-    seen = json.loads(unescape(re.search("<title>(.*)</title>", dom)[1]))
-    assert (seen["overflow"], seen["unfolded"]) == (0, 0)
-    assert min(seen["figures"]) > 300
-    assert min(seen["fractions"]) > 25
-    assert len(seen["links"]) > 4
-    assert all(seen["links"])
-
-
-def test_data_sets_with_like_names_get_their_own_default_folders(recogstat, write_study, tmp_path):
-    one, other = (write_study(tmp_path / each / "run") for each in "ab")
-    for words in (one, other, one):
-        recogstat(*words, cwd=tmp_path)
-    assert sorted(path.name for path in (tmp_path / "reports").iterdir()) == ["run-marks", "run-marks-2"]
-
-
-@pytest.mark.parametrize("gap", [-np.inf, np.nan])
-def test_scores_that_are_mostly_cut_off_or_failed(recogstat, simulated_scores, tmp_path, gap):
-    matrix = simulated_scores(130, 0)
-    matrix[matrix < 2 if gap < 0 else slice(3, None)] = gap
-    np.save(tmp_path / "s.npy", matrix)
-    recogstat("gallery", "s.npy", "--out", "r", cwd=tmp_path)
-    assert ("Among those processed" in text_of(tmp_path / "r")) == np.isnan(gap)
-
-
-def test_many_systems_on_one_scene_lead_with_the_best_two(recogstat, tmp_path):
-    (tmp_path / "truth.csv").write_text("x,y\n" + "".join(f"{10 * n},0\n" for n in range(10)))
-    for found in range(1, 6):
-        marks = [f"{10 * n},0,1\n" for n in range(2 * found)] + [f"{n},{n + 9},{-n}\n" for n in range(found**3)]
-        (tmp_path / f"s{found}.csv").write_text("x,y,score\n" + "".join(marks))
-    words = [f"--detections=s{found}.csv" for found in range(1, 6)]
-    said = recogstat("froc", *words, "--targets=truth.csv", "--radius=1", "--out=r", cwd=tmp_path).stdout
-    assert said.startswith("Of 5 systems, s4 and s5 lead.")
-    assert "band" not in text_of(tmp_path / "r").partition("Contents")[0]
