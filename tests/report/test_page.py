@@ -18,6 +18,24 @@ from recogstat.report.page import tables
 from recogstat.report.page.document import render
 from recogstat.report.running.inputs import ROOT
 
+MEASURE = """
+function measure(page) {
+    const all = query => [...page.querySelectorAll(query)], height = each => each.getBoundingClientRect().height;
+    const stretches = mo => mo.textContent == '(' && mo.getAttribute('stretchy') != 'false';
+    return {
+        overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+        cut: all('.table .scroll').filter(each => each.scrollWidth > each.clientWidth).map(each => each.parentNode.id),
+        shrinking: Math.min(...all('img').map(image => image.width / image.naturalWidth)),
+        brackets: all('mo:has(~ mfrac)').filter(stretches).map(mo => height(mo) / height(mo.parentNode)),
+        broken: all('a[href^="#"]').filter(link => !page.getElementById(decodeURI(link.hash.slice(1)))).length,
+    };
+}
+onload = () => {
+    const frames = [...document.querySelectorAll('iframe')];
+    document.title = JSON.stringify(frames.map(frame => measure(frame.contentDocument)));
+};
+"""
+
 
 def shows(text, part=None):
     output = new_output("display_data", {"text/html": f"<p>{text}</p>"}, metadata={"recogstat": {"part": part}})
@@ -67,19 +85,7 @@ def test_a_users_name_overwrites_no_column():
 def test_the_bundled_reports_hide_nothing_on_a_phone(tmp_path):
     pages = sorted(ROOT.glob("reports/*/report.html"))
     frames = "".join(f'<iframe src="{page.as_uri()}" width="405"></iframe>' for page in pages)  # with a scroll bar
-    (tmp_path / "frames.html").write_text(
-        """<body onload="document.title = JSON.stringify([...document.querySelectorAll('iframe')].map(frame => {
-            const page = frame.contentDocument, all = query => [...page.querySelectorAll(query)];
-            return {
-                overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-                cut: all('.table .scroll').filter(each => each.scrollWidth > each.clientWidth).map(each => each.parentNode.id),
-                shrinking: Math.min(...all('img').map(image => image.width / image.naturalWidth)),
-                brackets: all('mo + mfrac').filter(each => each.previousSibling.textContent == '(' && each.previousSibling.getAttribute('stretchy') != 'false')
-                    .map(each => each.previousSibling.getBoundingClientRect().height / each.getBoundingClientRect().height),
-                broken: all('a[href^=\\'#\\']').filter(link => !page.getElementById(decodeURIComponent(link.hash.slice(1)))).length}
-        }))">"""
-        + frames
-    )
+    (tmp_path / "frames.html").write_text(f"<script>{MEASURE}</script>{frames}")
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
     flags += ["--disable-component-update", "--disable-sync", "--allow-file-access-from-files", "--dump-dom"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:

@@ -65,9 +65,8 @@ def test_run_all_writes_the_report_that_the_command_writes(recogstat, write_stud
     nbformat.write(notebook, tmp_path / "open.ipynb")
     with lab(tmp_path / "open.ipynb") as run:
         (mistake,) = run(filled(FILES.replace("truth", "thruth")).cells)
-        assert mistake["traceback"] == [
-            f"thruth.csv: no such file or folder. Check the path. Relative paths start at {tmp_path}."
-        ]
+        message = f"thruth.csv: no such file or folder. Check the path. Relative paths start at {tmp_path}."
+        assert mistake["traceback"] == [message]
 
         run(notebook.cells[:-1])
         run([nbformat.v4.new_code_cell("print('tried, then deleted')")])
