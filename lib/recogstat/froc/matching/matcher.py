@@ -10,8 +10,10 @@ import polars as pl
 from recogstat import progress
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.froc.geometry import pairs, shapes
-from recogstat.froc.geometry.shapes import Columns, Rule
+from recogstat.froc.geometry import old_shapes as shapes
+from recogstat.froc.geometry.old_shapes import Columns, Rule
+from recogstat.froc.matching import rules
+from recogstat.froc.matching.assignment import Truth, assign
 from recogstat.froc.matching.conventions import Convention, convention_named
 from recogstat.froc.matching.matches import Matches, Outcome, select
 from recogstat.froc.readers.layers import SPELLINGS, Images, Layer, read_images, read_layer
@@ -36,7 +38,7 @@ def match(
     By default marks go, by falling score, to the nearest free target at most `radius` away or with an IoU of at
     least `iou`. Among equal scores the closest pair goes first, so row order never matters.
     """
-    convention = convention_named(preset)
+    convention = convention_named(preset, iou)
     if area_km2 is not None and not 0 < area_km2 < np.inf:
         raise InputError(f"The area is {area_km2} km². Give a number above 0.")
     given = {"targets": targets, "detections": detections, "ignore": ignore}
@@ -47,8 +49,9 @@ def match(
     tables = {role: layer.table for role, layer in layers.items()}
     rows = {role: {"image": listed.locate(table, convention.skips_unlisted)} for role, table in tables.items()}
     rows["detections"]["score"] = tables["detections"].numbers("score")
+    rows["detections"]["row"] = np.arange(len(tables["detections"]))
     prematched = tables["detections"].has("hit") and all(each is None for each in (radius, iou, ignore, preset))
-    rule, classes = None, 0
+    rule, final, classes = None, None, ()
     if prematched:
         rows["detections"]["outcome"] = tables["detections"].flags("hit").astype(np.int8)
     elif targets is None:
@@ -77,11 +80,28 @@ def match(
     else:
         progress.announce("matching")
         check_same_ground(marks, truth, tables)
-        marks["outcome"], truth["score"] = decide(marks, truth, regions, rule, convention)
+        criterion = "distance" if rule.iou is None else "overlap"
+        final = rules.Rule(criterion, rule.iou, rule.radius, "longitude" in rule.axes, convention.edge_hits, rule.axes)
+        regions = [{k: v for k, v in each.items() if k not in ("x", "y") or "x_min" not in each} for each in regions]
+        done = assign(marks, Truth(truth, regions), final, convention, None)
+        scores = np.append(marks["score"], np.nan)[done.takers]
+        marks |= {"outcome": done.outcomes[0], "outcome_by_limit": done.outcomes.T}
+        truth |= {"score": scores[0], "score_by_limit": scores.T}
         labels = {key: column[truth["row"]] for key, column in tables["targets"].labels().items()}
     name = name or (stem(Path(detections)) if isinstance(detections, str | os.PathLike) else "detections")
     image_labels = {key: column[listed.order] for key, column in listed.table.labels().items()}
-    return Matches(listed.frame, marks, truth, convention, rule, name, classes, left_out, labels, image_labels)
+    return Matches(
+        listed.frame.with_columns(file_row=listed.order),
+        marks,
+        truth,
+        convention,
+        final,
+        name,
+        classes,
+        left_out,
+        labels,
+        image_labels,
+    )
 
 
 def is_flat_box(table: Table, rule: Rule) -> bool:
@@ -103,10 +123,10 @@ def is_ignored(table: Table) -> Array:
     return np.any([np.zeros(len(table), bool), *flags], axis=0)
 
 
-def add_classes(tables: dict[str, Table], rows: dict[str, Columns]) -> int:
+def add_classes(tables: dict[str, Table], rows: dict[str, Columns]) -> tuple[str, ...]:
     """Give rows a `class` if both marks and targets have one, and say how many classes there are."""
     if not (tables["detections"].has("class") and tables["targets"].has("class")):
-        return 0
+        return ()
     ids = {role: table.ids("class") for role, table in tables.items() if table.has("class")}
     if "category" in tables["targets"].frame and not set(ids["detections"][0]) & set(ids["targets"][0]):
         tables["targets"].candidates["class"] = ["category"]  # marks may give COCO's classes by name
@@ -120,68 +140,7 @@ def add_classes(tables: dict[str, Table], rows: dict[str, Columns]) -> int:
     classes = pl.concat([names for names, _ in ids.values()]).unique().sort()
     for role, (names, codes) in ids.items():
         rows[role]["class"] = classes.search_sorted(names).to_numpy().astype(np.int64)[codes]
-    return len(classes)
-
-
-def decide(
-    marks: Columns, targets: Columns, regions: list[Columns], rule: Rule, convention: Convention
-) -> tuple[Array, Array]:
-    """Each mark's outcome, and the score at which each target is found."""
-    outcome = np.full(len(marks["score"]), Outcome.FALSE_ALARM, np.int8)
-    if convention.cap:
-        outcome[over_cap(marks, convention.cap)] = Outcome.CAPPED
-    near = touching(marks, targets, rule, convention, region=False)
-    keys = [-marks["score"][near.mark], near.cost, *(marks[axis][near.mark] for axis in rule.axes)]
-    keys += [targets[axis][near.target] for axis in (*rule.axes, "radius") if axis in targets]
-    frame = pl.DataFrame(keys, orient="col")
-    order = frame.with_row_index().sort(frame.columns)["index"].to_numpy()
-    order = order[outcome[near.mark[order]] != Outcome.CAPPED]
-    mark, target = near.mark[order], near.target[order]
-    if convention.one_to_one:
-        chosen = first_come(mark, target, len(outcome), len(targets["image"]))
-    else:
-        outcome[mark] = Outcome.DUPLICATE
-        chosen = np.unique(target, return_index=True)[1]
-    outcome[mark[chosen]] = Outcome.HIT
-    found_at = np.full(len(targets["image"]), np.nan)
-    found_at[target[chosen]] = marks["score"][mark[chosen]]
-    for region in regions:
-        within = touching(marks, region, rule, convention, region=True).mark
-        outcome[within[outcome[within] == Outcome.FALSE_ALARM]] = Outcome.IGNORED
-    return outcome, found_at
-
-
-def touching(marks: Columns, others: Columns, rule: Rule, convention: Convention, region: bool) -> pairs.Pairs:
-    by_class = "class" in others
-    marks, others = (
-        each | {"group": each["image"] + (each["class"] << 32) if by_class else each["image"]}
-        for each in (marks, others)
-    )
-    if rule.iou is not None:
-        return pairs.overlapping(marks, others, rule.iou, of_mark=region)
-    if "x_min" in others:
-        return pairs.inside(marks, others)
-    return pairs.within_radius(marks, others, convention.edge_hits)
-
-
-def first_come(mark: Array, target: Array, marks: int, targets: int) -> Array:
-    """Going down the pairs, take each whose mark and target are both still free."""
-    # Most targets share no mark with another target, and simply take their first pair.
-    tangled, first = np.zeros(targets, bool), np.full(targets, len(mark))
-    tangled[target[np.bincount(mark)[mark] > 1]] = True
-    np.minimum.at(first, target, np.arange(len(mark)))
-    spent, found, chosen, rest = bytearray(marks), bytearray(targets), [], np.flatnonzero(tangled[target])
-    for index, m, t in zip(rest.tolist(), mark[rest].tolist(), target[rest].tolist()):
-        if not (found[t] or spent[m]):
-            spent[m] = found[t] = True
-            chosen.append(index)
-    return np.append(first[~tangled & (first < len(mark))], np.array(chosen, np.int64))
-
-
-def over_cap(marks: Columns, cap: int) -> Array:
-    """On an image with more than `cap` marks, those that do not score above the first one too many."""
-    frame = pl.DataFrame({"image": marks["image"], "score": marks["score"]})
-    return frame.select(pl.col("score").rank("max", descending=True).over("image") > cap).to_series().to_numpy()
+    return tuple(classes)
 
 
 def counted_targets(marks: Columns, truth: Columns | None, listed: Images, detections: Table) -> Columns:
