@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -44,6 +45,8 @@ class Report:
         The file of each system, by the system's name.
     reader_options
         The parameters that are keywords of `froc.match` or `gallery.read`.
+    folder
+        Where the report will be, or beside which if another study's is there.
     simulated
         Whether the data is simulated, and is labelled so wherever it shows.
 
@@ -69,6 +72,7 @@ class Report:
             home = Path(self._out or publish.default_folder(study, real)).expanduser().resolve()
             folder.refuse_unwritable(home)
             recorded = parameters.with_paths(study, real, lambda name: inputs.portable(Path(name), home))
+        self.folder = home
         self.given = SimpleNamespace(**real)
         files = real[STUDIES[study][0].name] if STUDIES[study][0].is_path else []
         self.sources = dict(zip(settings.system_names(files), files))
@@ -77,6 +81,7 @@ class Report:
         self.simulated = bool(real.get("simulated")) or bundled
         self._provenance = Provenance(study, real, recorded, home)
         self._transcript = Transcript()
+        warnings.filterwarnings("ignore", "There is no forecast")  # the report says so itself
         progress.listeners[:] = [progress.to_stderr] if self._command else []
 
     def __repr__(self) -> str:
@@ -117,10 +122,10 @@ class Report:
         )
         display_html(self._provenance.html(), part="provenance")
         notebook = templates.cleaned(layout.notebook(), self.study, self._provenance.recorded, keep_outputs=True)
-        with folder.staging(self._provenance.home) as new:
+        with folder.staging(self.folder) as new:
             self._write(layout.runs, new)
             publish.write_page(notebook, new)
-            written = publish.install(new, self._provenance.home, replace=bool(self._out))
+            written = publish.install(new, self.folder, replace=bool(self._out))
         page = Path(os.path.relpath(written / "report.html")).as_posix()
         sentences: list[str | Link] = ["The report to send is", Link(page, quote(page))]
         if layout.unsaved:

@@ -28,6 +28,8 @@ def check(study: str, given: Mapping[str, Any], label: Callable[[str], str] = st
     values = {name: convert(parameter, given.get(name), label(name)) for name, parameter in declared.items()}
     if values.get("radius") and values.get("iou"):
         raise InputError(f"{label('radius')} is for points and {label('iou')} for boxes. Give one of them.")
+    if study == "gallery" and bool(values["by"]) != bool(values["subjects"]):
+        raise InputError(f"{label('by')} names a column of the table in {label('subjects')}. Give both.")
     if STUDIES[study][0].is_path and not values[STUDIES[study][0].name]:
         raise InputError(f"{label(STUDIES[study][0].name)} is missing. Name a file, or try: recogstat demo")
     return values
