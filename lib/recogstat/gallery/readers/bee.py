@@ -10,6 +10,7 @@ from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array
 from recogstat.gallery.readers.lists import Samples, read_list
 from recogstat.gallery.scoring.scores import Scores
+from recogstat.read_log import ReadLog
 from recogstat.tables import reading
 
 MATE, NON_MATE, SKIPPED = 0xFF, 0x7F, 0
@@ -86,10 +87,10 @@ def read_bee(
         probe_samples=np.compress(rows, probes.names) if probes.names else None,
         gallery_samples=np.compress(columns, templates.names) if templates.names else None,
         distance=bee.distance or distance,
-        place=str(path),
+        name=str(path),
     )
     skipped = {"masked_probes": int((~rows).sum()), "masked_templates": int((~columns).sum())}
-    return replace(scores, files=tuple(filter(None, (mask, probe_list, gallery_list))), read_counts=skipped)
+    return replace(scores, log=scores.log + ReadLog(files=tuple(filter(None, (mask, probe_list, gallery_list)))), read_counts=skipped)
 
 
 def read_mask(path: Path, values: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from recogstat.errors import InputError, check_limit, examples
 from recogstat.gallery.readers.lists import read_list
 from recogstat.gallery.scoring.scores import Scores
+from recogstat.read_log import ReadLog
 from recogstat.tables import read_text
 
 
@@ -42,9 +43,9 @@ def read_csu(folder: Path, probe_list: Path | None, gallery_list: Path | None) -
         probe_samples=probes.names,
         gallery_samples=templates.names,
         distance=True,
-        place=str(folder),
+        name=str(folder),
     )
-    return replace(scores, files=tuple(filter(None, (probe_list, gallery_list))))
+    return replace(scores, log=scores.log + ReadLog(files=tuple(filter(None, (probe_list, gallery_list)))))
 
 
 def refuse_lines(path: Path) -> None:

@@ -12,6 +12,7 @@ from recogstat.gallery.readers.csu import read_csu
 from recogstat.gallery.readers.lists import read_list
 from recogstat.gallery.readers.tabular import read_tabular
 from recogstat.gallery.scoring.scores import Scores
+from recogstat.read_log import ReadLog
 from recogstat.tables import Renames, stem, suffix
 
 IDS = ("probe_ids", "gallery_ids", "probe_samples", "gallery_samples")
@@ -73,15 +74,15 @@ def read_arrays(path: Path, distance: bool, metric: str, probe_list: Path | None
         )
     if content in (["scores"], ["distances"]):
         scores = Scores.from_matrix(
-            found[content[0]], distance=distance or content == ["distances"], place=str(path), **ids
+            found[content[0]], distance=distance or content == ["distances"], name=str(path), **ids
         )
     elif sorted(content) == ["gallery_embeddings", "probe_embeddings"]:
         vectors = found["probe_embeddings"], found["gallery_embeddings"]
         if distance and metric != "euclidean":
             raise InputError(f"{path} holds embeddings, not distances. Leave out --distance, and choose a --metric.")
-        scores = Scores.from_embeddings(*vectors, metric=metric, place=str(path), **ids)
+        scores = Scores.from_embeddings(*vectors, metric=metric, name=str(path), **ids)
     else:
         raise InputError(
             f"{path} holds {examples(names, 8)}. Save either scores, or probe_embeddings and gallery_embeddings."
         )
-    return replace(scores, files=tuple(filter(None, (probe_list, gallery_list))))
+    return replace(scores, log=scores.log + ReadLog(files=tuple(filter(None, (probe_list, gallery_list)))))

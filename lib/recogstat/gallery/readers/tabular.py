@@ -8,7 +8,7 @@ import polars as pl
 
 from recogstat.errors import InputError
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.identities import positions
+from recogstat.gallery.scoring.samples import positions
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.tables import Renames, Table, as_text, check_renames, factorized, read_table, simplify
 
@@ -93,7 +93,7 @@ def from_pairs(table: Table, distance: bool) -> Scores:
         probe_samples=probe_names,
         gallery_samples=template_names,
         distance=distance or simplify(table.column("score").name) == "distance",
-        place=table.name,
+        name=table.name,
     )
     return replace(scores, read_counts={"rows": len(table)})
 
@@ -134,9 +134,9 @@ def from_grid(table: Table, distance: bool) -> Scores:
     if not filler and (numbered or (only_headed and is_number(down[0]))):  # as pandas writes it without its index
         ids = None if numbered else across
         body = replace(table, frame=table.frame[1:], place=lambda row: table.place(row + 1))
-        return Scores.from_matrix(grid_numbers(body), ids, ids, distance=distance, place=table.name)
+        return Scores.from_matrix(grid_numbers(body), ids, ids, distance=distance, name=table.name)
     if is_number(across[0]) and not filler:
-        return Scores.from_matrix(grid_numbers(table), distance=distance, place=table.name)
+        return Scores.from_matrix(grid_numbers(table), distance=distance, name=table.name)
     if across[0] and not set(across[1:]) & set(down):
         table.column("probe_subject")  # no matrix either, so say which column is missing
     if min(table.frame.shape) < 2:
@@ -156,7 +156,7 @@ def from_grid(table: Table, distance: bool) -> Scores:
         & (body.frame[:, -1].null_count() == 1),
         lambda _: "the row is cut short. Complete it, with NaN where there is no score.",
     )
-    return Scores.from_matrix(grid_numbers(body), down, across[1:], distance=distance, place=table.name)
+    return Scores.from_matrix(grid_numbers(body), down, across[1:], distance=distance, name=table.name)
 
 
 def grid_numbers(table: Table) -> Array:

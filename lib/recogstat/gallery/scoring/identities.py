@@ -2,158 +2,89 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.sources import Source
+from recogstat.gallery.scoring.samples import positions, ranges
+from recogstat.result import Result, read_only
 
 
-@dataclass(frozen=True, eq=False)
-class Identities:
-    subjects: Array  # the gallery's subject ids, each once
-    probes: Array  # each probe's subject id
-    owner: Array  # each template's position in `subjects`
-    mate: Array  # each probe's position in `subjects`, or -1 if it is unmated
-    itself: Array  # the template that is the same sample as the probe, or -1
-    named: bool = False  # whether the samples came with names of their own
-    anonymous: bool = False  # whether the ids are only row numbers
+@dataclass(frozen=True, eq=False, repr=False)
+class Identities(Result):
+    """The subjects of a gallery and of its probes.
 
-    @cached_property
-    def has_self_comparisons(self) -> bool:
-        return bool((self.itself >= 0).any())
+    Attributes
+    ----------
+    subjects
+        The gallery's subject ids, each once. Of candidate lists, only those that have a probe.
+    probes
+        Each probe's subject id.
+    owner
+        Each template's position in `subjects`.
+    mate
+        Each probe's position in `subjects`, or -1 if it has no mate.
+    anonymous
+        Whether the input had no ids, so that these only number its rows and columns.
+    """
 
-    @cached_property
-    def own_subject(self) -> Array:
-        """Like `mate`, but also for a probe whose only template is itself."""
-        return np.where(self.itself >= 0, self.owner[self.itself], self.mate)
+    subjects: Array
+    probes: Array
+    owner: Array
+    mate: Array
+    anonymous: bool = False
+
+    @classmethod
+    def from_ids(cls, probes: Array, templates: Array) -> "Identities":
+        """A probe's mate is the subject of the same id. With one template each, subjects keep the columns' order."""
+        subjects, owner = np.unique(templates, return_inverse=True)
+        mate = positions(probes, subjects)
+        if len(subjects) < len(templates):
+            return cls(subjects, probes, owner, mate)
+        column_of = np.full(len(subjects) + 1, -1)
+        column_of[owner] = np.arange(len(owner))
+        return cls(templates, probes, np.arange(len(templates)), column_of[mate])
 
     @cached_property
     def by_id(self) -> Array:
         """Subjects in the order of their ids, so that random draws do not depend on the order of a file."""
-        return np.argsort(self.subjects, kind="stable")
+        return read_only(np.argsort(self.subjects, kind="stable"))
 
     @cached_property
     def probed(self) -> Array:
         """The subjects that have a probe, in the order of their ids."""
-        return self.by_id[np.isin(self.by_id, self.mate)]
-
-    def probes_of(self, subjects: Array) -> Array:
-        return np.flatnonzero(np.isin(self.mate, subjects))
-
-    def templates_of(self, subjects: Array | None) -> tuple[Array, Array]:
-        """The subjects' templates, grouped by subject, and where each group starts."""
-        order, first, counts = self._groups
-        if subjects is None:
-            return order, first
-        starts = np.cumsum(counts[subjects]) - counts[subjects]
-        return order[np.repeat(first[subjects] - starts, counts[subjects]) + np.arange(counts[subjects].sum())], starts
+        probes_each = np.bincount(self.mate[self.mate >= 0], minlength=len(self.subjects))
+        return read_only(self.by_id[probes_each[self.by_id] > 0])
 
     @cached_property
-    def _groups(self) -> tuple[Array, Array, Array]:
-        counts = np.bincount(self.owner)
-        return np.argsort(self.owner, kind="stable"), np.cumsum(counts) - counts, counts
+    def templates_each(self) -> Array:
+        """How many templates each subject has."""
+        return read_only(np.bincount(self.owner, minlength=len(self.subjects)))
 
+    def probes_of(self, subjects: Array) -> Array:
+        """The probes of some subjects, in the input's order."""
+        wanted = np.zeros(len(self.subjects) + 1, bool)  # the last entry stands for no mate
+        wanted[subjects] = True
+        return np.flatnonzero(wanted[self.mate])
 
-def identify(
-    source: Source,
-    probe_ids: ArrayLike | None,
-    gallery_ids: ArrayLike | None,
-    probe_samples: ArrayLike | None,
-    gallery_samples: ArrayLike | None,
-    place: str,
-    vectors: tuple[Array, Array] | None = None,
-) -> Identities:
-    """Pair probes with their mates. `vectors` are the embeddings of probes and templates, if there are any."""
-    rows, columns = source.shape
-    if probe_ids is None and gallery_ids is None:
-        if rows != columns:
-            raise InputError(
-                f"{place}: {rows:,} probes and {columns:,} templates have no ids, so the mates are unknown. "
-                "Add ids: along a table's edges, as probe_ids and gallery_ids, or with --probe-list and --gallery-list."
-            )
-        owner = mate = np.arange(rows)
-        subjects = probes = as_ids(owner, rows, "ids", place)
-    else:
-        probes, templates = (
-            as_ids(probe_ids, rows, "probe_ids", place),
-            as_ids(gallery_ids, columns, "gallery_ids", place),
-        )
-        subjects, owner = np.unique(templates, return_inverse=True)
-        if len(subjects) == columns:
-            subjects, owner = templates, np.arange(columns)
-        mate = positions(probes, subjects)
-    if len(subjects) < 2:
-        raise InputError(f"{place}: the gallery holds one subject. Identification needs at least two.")
-    if (mate < 0).all():
-        raise InputError(
-            f"{place}: no probe has a mate in the gallery. Probe subjects are {examples(dict.fromkeys(probes))}; "
-            f"gallery subjects are {examples(subjects)}. Give a subject the same id on both sides."
-        )
-    itself, named = np.full(rows, -1), False
-    if probe_samples is not None and gallery_samples is not None:
-        samples = as_ids(gallery_samples, columns, "gallery_samples", place)
-        # Names that repeat across subjects, or that are the subjects' ids, number the samples without naming them.
-        if named := len(np.unique(samples)) == columns and not np.array_equal(samples, subjects[owner]):
-            same = positions(as_ids(probe_samples, rows, "probe_samples", place), samples)
-            itself = np.where((same >= 0) & (owner[same] == mate), same, -1)
-    if not named and vectors:
-        itself = equal_vectors(*vectors, mate, owner)
-    elif not named and np.array_equal(mate, owner) and scored_against_itself(source, len(subjects) == columns):
-        itself = np.arange(rows)
-    mate = np.where((itself >= 0) & (np.bincount(owner)[mate] == 1), -1, mate)
-    if (mate < 0).all():
-        raise InputError(
-            f"{place}: the probes are the gallery's own samples, so each one's only mate is itself. Score a second "
-            "sample of each subject, or, if the samples do differ, name them in probe_samples and gallery_samples."
-        )
-    return Identities(subjects, probes, owner, mate, itself, named, probe_ids is None)
+    def templates_of(self, subjects: Array | None = None) -> tuple[Array, Array]:
+        """The templates of some subjects (all by default), grouped by subject, and where each group starts."""
+        order, starts = self._grouped_templates
+        if subjects is None:
+            return order, starts
+        counts = self.templates_each[subjects]
+        return order[ranges(starts[subjects], counts)], np.cumsum(counts) - counts
 
+    @cached_property
+    def _grouped_templates(self) -> tuple[Array, Array]:
+        starts = np.cumsum(self.templates_each) - self.templates_each
+        return read_only(np.argsort(self.owner, kind="stable")), read_only(starts)
 
-def equal_vectors(probes: Array, templates: Array, mate: Array, owner: Array) -> Array:
-    """The template of its own subject that each probe equals, or -1."""
-    if np.array_equal(mate, owner) and np.array_equal(probes, templates, equal_nan=True):
-        return np.arange(len(probes))
-    if np.array_equal(probes, np.round(probes.astype(float))):  # two samples can share a code of whole numbers
-        return np.full(len(probes), -1)
-    known = {(owner[at], templates[at].astype(np.float32).tobytes()): at for at in np.flatnonzero(np.isin(owner, mate))}
-    return np.array([known.get((own, row.astype(np.float32).tobytes()), -1) for own, row in zip(mate, probes)])
+    def part(self, subjects: Array, rows: Array) -> "Identities":
+        """Some subjects with one template each, and some of their probes."""
+        mate = positions(self.mate[rows], subjects)
+        return Identities(self.subjects[subjects], self.probes[rows], np.arange(len(subjects)), mate, self.anonymous)
 
-
-def scored_against_itself(source: Source, one_sample_each: bool) -> bool:
-    """Whether a square matrix is symmetric, as no two sets of samples make it. Judged by its first 100 samples."""
-    first = np.arange(min(source.shape[0], 100))
-    corner = source.block(first, first)
-    others = np.unique(corner[np.isfinite(corner) & (first != first[:, None])]).astype(float)
-    if len(others) < 2:
-        return False
-    # The two halves may be rounded differently. The middle scores give a scale that no sentinel can inflate.
-    with np.errstate(over="ignore"):
-        rounding = 1e-5 * np.ptp(others[len(others) // 4 :][: len(others) // 2])
-        if not np.allclose(corner, corner.T, rtol=0, atol=rounding, equal_nan=True):
-            return False
-    # A small matrix typed as an example is often symmetric too, and means that its mates are on the diagonal.
-    return not one_sample_each or len(others) > 2 * len(first)
-
-
-def as_ids(values: ArrayLike | None, count: int, what: str, place: str) -> Array:
-    """Ids as text. Whole numbers stored as floats, as MATLAB stores them, lose their `.0`."""
-    ids = np.ravel([] if values is None else values)
-    if len(ids) != count:
-        raise InputError(f"{place}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
-    if ids.dtype.kind == "f" and (np.abs(ids) < 2**53).all() and (ids == np.round(ids)).all():
-        ids = ids.astype(np.int64)
-    if ids.dtype.kind == "f" and np.isnan(ids).any():
-        raise InputError(f"{place}: entry {np.isnan(ids).argmax() + 1} of {what} is NaN. Give every sample an id.")
-    if ids.dtype.kind in "iu":  # as narrow as they fit, since sorting text costs by its width
-        return ids.astype(f"U{max(len(str(ids.min())), len(str(ids.max())))}")
-    return np.strings.strip(np.strings.decode(ids, "utf-8", "replace") if ids.dtype.kind == "S" else ids.astype(str))
-
-
-def positions(wanted: Array, among: Array) -> Array:
-    """Where each of `wanted` stands in `among`, whose entries are distinct; -1 if it is absent."""
-    order = np.argsort(among, kind="stable")
-    found = order[np.searchsorted(among, wanted, sorter=order) % len(among)]
-    return np.where(among[found] == wanted, found, -1)
+    def _shown(self) -> dict[str, Any]:
+        return {"subjects": self.subjects, "probes": self.probes}

@@ -1,41 +1,55 @@
-"""Probes scored against a gallery, seen subject by subject."""
+"""Probes scored against a gallery: what every statistic of the gallery study starts from."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recogstat import progress
-from recogstat.errors import InputError, examples
+from recogstat.errors import InputError
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.identities import Identities, identify
-from recogstat.gallery.scoring.sources import Embeddings, Matrix, Rows, Source
-from recogstat.gallery.scoring.standings import KEPT, Standings, count_from_top, count_rivals, highest, without_mate
-from recogstat.parallel import in_threads
+from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring.all_pairs import AllPairs
+from recogstat.gallery.scoring.assembly import FullInput, assemble
+from recogstat.gallery.scoring.enrolment import LabelledInput, split
+from recogstat.gallery.scoring.frames import split_labels
+from recogstat.gallery.scoring.identities import Identities
+from recogstat.gallery.scoring.pairs import mask_codes
+from recogstat.gallery.scoring.repairs import Compared, check_alignment
+from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.sources import Embeddings, Matrix, Rows, checked_embeddings, numbers
+from recogstat.gallery.scoring.standings import KEPT, Ranks, Standings
 from recogstat.read_log import ReadLog
+from recogstat.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Scores:
-    """Build one with `from_matrix`, `from_embeddings` or `gallery.read`.
+class Scores(Result):
+    """Probes scored against a gallery. Get one from `gallery.read` or from a `from_…` method.
 
     A subject with several templates takes its best score, and a sample is never compared with itself.
     A probe whose mate has no score has failed, and is a miss. A template with no score at all ranks last.
     Any other missing score is refused, since it would count as a win.
+
+    Attributes
+    ----------
+    name
+        What a report calls the system.
+    distance
+        Whether the input held distances. They are negated here, so that higher is always more similar.
+    log
+        The choices made in reading, and what was left unread.
+    whole
+        False for a draw from checked scores, which is neither checked again nor warned of.
     """
 
-    source: Source
-    who: Identities
+    compared: Compared
     name: str = "scores"
-    place: str = "scores"  # what messages call the input
-    distance: bool = False  # whether the input held distances, which are negated here
-    files: tuple[Path, ...] = ()  # masks and lists that were read with it
-    read_counts: dict[str, int] = field(default_factory=dict)
-    whole: bool = True  # False for a draw from checked scores, which is neither checked again nor warned of
+    distance: bool = False
     log: ReadLog = field(default_factory=ReadLog)
+    read_counts: dict[str, int] = field(default_factory=dict)
+    whole: bool = True
 
     @classmethod
     def from_matrix(
@@ -45,22 +59,37 @@ class Scores:
         gallery_ids: ArrayLike | None = None,
         *,
         distance: bool = False,
-        probe_samples: ArrayLike | None = None,
-        gallery_samples: ArrayLike | None = None,
         name: str = "scores",
-        place: str = "scores",
+        **protocol: ArrayLike | None,
     ) -> "Scores":
-        """Probes in rows. The ids name subjects; without them, the mates are on the diagonal.
+        """Scores of every probe against every template.
 
-        A pandas frame with a labelled index gives its index and columns as the ids.
+        Parameters
+        ----------
+        matrix
+            Probes in rows. A data frame's labels serve as the ids.
+        probe_ids, gallery_ids
+            The subject of each row and of each column. Without them, the mates are on the diagonal.
+        distance
+            Whether lower scores are more similar.
+        name
+            What to call the system.
+        **protocol
+            `probe_samples` and `gallery_samples` name the samples, so that none is compared with itself.
+            `probe_cameras` and `gallery_cameras` bring in the rules of re-identification.
+            `mask` is true for each pair of mates, and takes the place of ids.
+
+        Examples
+        --------
+        >>> Scores.from_matrix([[0.9, 0.1, 0.3], [0.7, 0.2, 0.6]], ["ann", "bob"], ["ann", "bob", "bob"]).ranks.ahead
+        array([0, 1])
         """
-        index, columns = getattr(matrix, "index", None), getattr(matrix, "columns", None)
-        labelled = index is not None and columns is not None and list(index) != list(range(len(index)))
-        if labelled and probe_ids is None and gallery_ids is None:
-            probe_ids, gallery_ids = index, columns
-        source = Matrix(numbers(matrix, "the score matrix", place), distance)
-        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place)
-        return cls(source, who, name, place, distance)
+        matrix, rows, columns = split_labels(matrix, name)
+        if probe_ids is None and gallery_ids is None:
+            probe_ids, gallery_ids = rows, columns
+        source = Matrix(numbers(matrix, "the score matrix", name), distance)
+        all_pairs, log = assemble(_full_input(source, probe_ids, gallery_ids, name, **protocol), name)
+        return cls(all_pairs, name, distance, log)
 
     @classmethod
     def from_embeddings(
@@ -71,32 +100,137 @@ class Scores:
         gallery_ids: ArrayLike | None = None,
         *,
         metric: str = "cosine",
-        probe_samples: ArrayLike | None = None,
-        gallery_samples: ArrayLike | None = None,
         name: str = "scores",
-        place: str = "scores",
+        **protocol: ArrayLike | None,
     ) -> "Scores":
-        """One vector a row. Scores are computed in blocks and never held whole."""
-        left, right = (
-            numbers(probes, "the probe embeddings", place),
-            numbers(templates, "the gallery embeddings", place),
-        )
-        if left.shape[1] != right.shape[1]:
-            raise InputError(
-                f"{place}: probes have {left.shape[1]} dimensions and templates {right.shape[1]}. "
-                "Save both from the same model, one vector a row."
-            )
-        source = Embeddings(left, right, metric)
-        who = identify(source, probe_ids, gallery_ids, probe_samples, gallery_samples, place, (left, right))
-        return cls(source, who, name, place, metric == "euclidean")
+        """Embeddings of probes and of templates. Their scores are computed in blocks, and never held whole.
 
-    def __repr__(self) -> str:
-        return f"Scores {self.name!r}: {len(self.who.mate):,} probes against {self.size:,} subjects"
+        Parameters
+        ----------
+        probes, templates
+            One vector a row.
+        metric
+            "cosine" or "euclidean".
+        probe_ids, gallery_ids, name, **protocol
+            As in `from_matrix`.
+
+        Examples
+        --------
+        >>> Scores.from_embeddings([[0.9, 0.1], [0.2, 0.7]], [[1, 0], [0, 1]]).ranks.ahead
+        array([0, 0])
+        """
+        source = checked_embeddings(probes, templates, metric, name)
+        all_pairs, log = assemble(_full_input(source, probe_ids, gallery_ids, name, **protocol), name)
+        return cls(all_pairs, name, source.distance, log)
+
+    @classmethod
+    def from_labels(
+        cls, embeddings: ArrayLike, labels: ArrayLike, *, enrol: int = 1, metric: str = "cosine", name: str = "scores"
+    ) -> "Scores":
+        """One set of embeddings. Each subject's first samples are enrolled, and the rest are its probes.
+
+        Parameters
+        ----------
+        embeddings
+            One vector a row.
+        labels
+            The subject of each row.
+        enrol
+            How many samples of a subject to enrol. A subject with no more than that is a distractor.
+        metric, name
+            As in `from_embeddings`.
+
+        Examples
+        --------
+        >>> Scores.from_labels([[1, 0], [0.9, 0.1], [0, 1], [0.1, 0.8], [1, 1]], list("aabbc"))
+        Scores(name=scores, probes=2, subjects=3)
+        """
+        given, enrolment = split(LabelledInput(embeddings, Samples(labels)), enrol, metric, name)
+        all_pairs, log = assemble(given, name)
+        return cls(all_pairs, name, all_pairs.distance, enrolment + log)
+
+    @classmethod
+    def from_candidates(
+        cls,
+        probe_ids: ArrayLike,
+        candidates: ArrayLike,
+        scores: ArrayLike,
+        *,
+        enrolled: int,
+        mated: ArrayLike | None = None,
+        distance: bool = False,
+        name: str = "scores",
+    ) -> "Scores":
+        """Each search's best candidates, as a vector database returns them.
+
+        Parameters
+        ----------
+        probe_ids
+            The subject of each search.
+        candidates, scores
+            A row for each search: the candidates' subject ids, and their scores. An id of -1 is no candidate.
+        enrolled
+            How many subjects the gallery holds.
+        mated
+            Whether each search's subject is enrolled. All are by default.
+        distance, name
+            As in `from_matrix`.
+
+        Examples
+        --------
+        >>> lists = Scores.from_candidates([7, 8], [[7, 52], [31, 4]], [[0.9, 0.4], [0.5, 0.3]], enrolled=1000)
+        >>> lists.depth, lists.ranks.unlisted
+        (2, array([False,  True]))
+        """
+        given = listing.from_rows(probe_ids, candidates, scores, distance, name, mated)
+        lists, log = listing.assemble_lists(given, enrolled, name)
+        return cls(lists, name, distance, log)
+
+    @property
+    def who(self) -> Identities:
+        """The subject of each probe and template."""
+        return self.compared.who
+
+    @property
+    def source(self) -> Any:
+        return self.all_pairs.source
+
+    @property
+    def place(self) -> str:
+        """What messages call the input."""
+        return self.compared.place
 
     @property
     def size(self) -> int:
-        """Subjects in the gallery, distractors included."""
-        return len(self.who.subjects)
+        """The gallery's size in its `unit`, distractors included."""
+        return self.compared.size
+
+    @property
+    def unit(self) -> str:
+        """What a size counts: "subject", or "template" where a mask's mates overlap and so form no subjects."""
+        return "template" if isinstance(self.compared, AllPairs) and self.compared.pairs.overlapping else "subject"
+
+    @property
+    def depth(self) -> int:
+        """Ranks are known up to here: `size`, or the length of the candidate lists."""
+        return self.compared.depth
+
+    @property
+    def complete(self) -> bool:
+        """Whether every probe has a score against every subject, as the paper's models need."""
+        return isinstance(self.compared, AllPairs)
+
+    @property
+    def several_mates(self) -> bool:
+        """Whether some probe has several mates among the templates, so that `retrieval` adds something."""
+        return isinstance(self.compared, AllPairs) and bool(self.compared.pairs.mates_each.max() > 1)
+
+    @property
+    def metric(self) -> str | None:
+        """How embeddings are compared; None if the input held scores."""
+        if isinstance(self.compared, AllPairs) and isinstance(self.compared.source, Embeddings):
+            return self.compared.source.metric
+        return None
 
     @property
     def sign(self) -> int:
@@ -104,159 +238,113 @@ class Scores:
         return -1 if self.distance else 1
 
     @property
+    def at_chance(self) -> bool:
+        """Whether the mates rank no better than a shuffled pairing would put them."""
+        return self.ranks.at_chance
+
+    @property
     def counts(self) -> dict[str, int]:
-        """`probes` counts all of them: the unmated, the failed and the tied are among these."""
-        standings = self.ranks
-        return {
+        """What was read. `probes` counts the mated and the unmated; the failed and the tied are among the mated."""
+        ranks = self.ranks
+        counts = {
             "subjects": self.size,
-            "templates": self.source.shape[1],
-            "distractors": self.size - standings.subjects,
+            "distractors": self.size - ranks.subjects,
             "probes": len(self.who.mate),
-            "unmated": len(standings.unmated_best),
-            "failed": int(standings.failed.sum()),
-            "tied": int((standings.tied > 0).sum()),
-            "self_comparisons": int((self.who.itself >= 0).sum()),
-        } | self.read_counts
+            "mated": len(ranks.mate),
+            "unmated": len(self.who.mate) - len(ranks.mate),
+            "failed": int(ranks.failed.sum()),
+            "tied": int(np.count_nonzero(ranks.tied)),
+        }
+        return counts | self.compared.counts | self.read_counts
 
     @cached_property
     def standings(self) -> Standings:
-        return self._search(min(KEPT, self.size - 1))
+        """Each mate's rank, with each probe's highest non-mate scores."""
+        return self._ranked(KEPT)
 
     @cached_property
-    def ranks(self) -> Standings:
-        """Standings that may lack the highest scores, which cost more to find than the ranks do."""
-        return self.standings if "standings" in self.__dict__ else self._search(0)
+    def ranks(self) -> Ranks:
+        """Each mate's rank alone, which costs less than `standings` where the scores are stored."""
+        share_the_pass = "standings" in vars(self) or self.metric is not None
+        return (self.standings if share_the_pass else self._ranked(0)).without_scores()
+
+    def _ranked(self, keep: int) -> Standings:
+        standings = self.compared.standings(keep, check_gaps=self.whole)
+        if self.whole:
+            check_alignment(self.compared, standings)
+        return standings
+
+    @property
+    def all_pairs(self) -> AllPairs:
+        """The scores of every pair, for the statistics that need them."""
+        if not isinstance(self.compared, AllPairs):
+            raise InputError(f"{self.place}: this needs every pair's score, which candidate lists lack. Give a matrix.")
+        return self.compared
 
     def by_subject(self, rows: Rows, subjects: Array | None = None) -> Array:
-        """Similarities of some probes to some subjects (all by default); NaN where there is none."""
-        if self.source.shape[1] == self.size and not self.who.has_self_comparisons:
-            return self.source.block(rows, subjects)
-        columns, starts = self.who.templates_of(subjects)
-        scores = self.source.block(rows).take(columns, axis=1) if subjects is None else self.source.block(rows, columns)
-        if self.who.has_self_comparisons:
-            scores[columns == self.who.itself[rows, None]] = np.nan
-        return np.fmax.reduceat(scores, starts, axis=1)
+        """Similarities of some probes to some subjects (all by default), by position; NaN where there is none."""
+        return self.all_pairs.by_subject(rows, subjects)
+
+    def best_non_mates(self, rows: Array) -> Array:
+        """The id of the non-mate that scores highest against each of some probes."""
+        return self.compared.best_non_mates(rows)
 
     def subset(self, subjects: Array, probed: Array | None = None) -> "Scores":
         """A gallery of `subjects` (positions in this one), searched by the probes of `probed` (the same by default)."""
         rows = self.who.probes_of(subjects if probed is None else probed)
-        order = np.argsort(subjects)
-        mate = order[np.searchsorted(subjects, self.who.mate[rows], sorter=order)]
-        who = Identities(
-            self.who.subjects[subjects], self.who.probes[rows], np.arange(len(subjects)), mate, np.full(len(rows), -1)
-        )
-        return replace(self, source=Matrix(self.by_subject(rows, subjects), False), who=who, whole=False)
+        return replace(self, compared=self.all_pairs.subset(subjects, rows), read_counts={}, whole=False)
 
-    def draw(self, count: int, rng: np.random.Generator, probed: int | None = None) -> "Scores":
-        """A random gallery of `count` subjects, `probed` of them with their probes (as many as can be by default)."""
+    def draw(
+        self, count: int, rng: np.random.Generator, probed: int | None = None, most_probes: int | None = None
+    ) -> "Scores":
+        """A random smaller gallery, with mated probes only.
+
+        Parameters
+        ----------
+        count
+            The gallery's size. A draw from candidate lists keeps about `count / size` of each list.
+        rng
+            The source of randomness.
+        probed
+            How many of its subjects keep their probes; as many as can by default.
+        most_probes
+            Keep no more probes than this, at random.
+
+        Examples
+        --------
+        >>> Scores.from_matrix(np.eye(50)).draw(20, np.random.default_rng(0), probed=5)
+        Scores(name=scores, probes=5, subjects=20)
+        """
+        if not 2 <= count <= self.size:
+            raise InputError(f"A draw of {count:,} was asked for. Give a size from 2 to {self.size:,}.")
         with_probes = self.who.probed
         chosen = rng.choice(with_probes, min(probed or count, count, len(with_probes)), replace=False)
-        if len(chosen) == count:
-            return self.subset(chosen)
-        others = rng.choice(self.who.by_id, count, replace=False)
-        return self.subset(np.append(chosen, others[~np.isin(others, chosen)])[:count], chosen)
+        rows = self.who.probes_of(chosen)
+        if most_probes is not None and len(rows) > most_probes:
+            rows = np.sort(rng.choice(rows, most_probes, replace=False))
+        return replace(self, compared=self.compared.draw(count, chosen, rows, rng), read_counts={}, whole=False)
 
     def sample(self, most: int, seed: int = 0) -> "Scores":
         """A random part of at most `most` subjects, with about as many probes."""
         probes_each = len(self.ranks.mate) / self.ranks.subjects
         return self.draw(min(most, self.size), np.random.default_rng(seed), max(int(most / probes_each), 2))
 
-    def _search(self, keep: int) -> Standings:
-        """The one pass over all scores."""
-        probes, mated = len(self.who.mate), self.who.mate >= 0
-        mate, best, top = np.empty(probes), np.empty(probes), np.empty((probes, keep))
-        ahead, tied = np.empty((2, probes), np.int64)
-        gaps = _Gaps(self)
-
-        def settle(block: Array, rows: slice) -> None:
-            own = np.where(mated[rows], block[np.arange(len(block)), self.who.mate[rows]], np.nan)
-            leading = highest(block, keep + 1) if keep else block
-            counts = count_from_top(block, own, leading) if keep else count_rivals(block, own)
-            ahead[rows], tied[rows], missing = counts
-            mate[rows] = own
-            filled = gaps.fill(block, rows) if missing.any() else block
-            if keep:
-                leading = leading if filled is block else highest(filled, keep + 1)
-                best[rows], top[rows] = leading[:, 0], without_mate(leading, np.fmax(own, -np.inf))
-
-        def visit(start: int) -> None:
-            block, step = self.by_subject(slice(start, start + self.source.block_rows)), max(1, 2**21 // self.size)
-            parts = [(block[at : at + step], start + at) for at in range(0, len(block), step)]
-            list(in_threads(lambda part: settle(part[0], slice(part[1], part[1] + len(part[0]))), parts))
-
-        starts = range(0, probes, self.source.block_rows)
-        # A block of embeddings is large, and its matrix product uses every core by itself.
-        for done, _ in enumerate(in_threads(visit, starts, 8 if isinstance(self.source, Matrix) else 1), 1):
-            if probes * self.size > 10**8:
-                progress.announce(f"ranking {done / len(starts):.0%}")
-        failed = np.isnan(mate)
-        mate[failed], ahead[failed], tied[failed] = -np.inf, self.size - 1, 0
-        kept = [each[mated] for each in (self.who.mate, mate, ahead, tied, top, failed)] + [best[~mated]]
-        standings = Standings(self.size, *kept)
-        if self.whole:
-            gaps.refuse_scattered()
-            self._check_direction(standings)
-            self._check_for_self_comparisons(standings)
-        return standings
-
-    def _check_direction(self, standings: Standings) -> None:
-        place = ((standings.ahead + standings.tied / 2) / (self.size - 1))[~standings.failed]
-        if not len(place):
-            raise InputError(f"{self.place}: no probe has a score against its mate. Check the scores and the ids.")
-        # By chance a mate's place is uniform, with variance 1/12. 3.7 standard errors is one set in 10,000.
-        if (place.mean() - 0.5) * (12 * min(standings.subjects, len(place))) ** 0.5 > 3.7:
-            cause = "farther than non-mates, so these look like similarities. Leave out"
-            cause = cause if self.distance else "lower than non-mates, so these look like distances. Add"
-            raise InputError(f"{self.place}: mates score {cause} --distance (distance=True in Python).")
-
-    def _check_for_self_comparisons(self, standings: Standings) -> None:
-        unexplained = self.source.shape[1] > self.size and not (self.who.named or self.who.has_self_comparisons)
-        if unexplained and standings.mates_look_like_copies:
-            raise InputError(
-                f"{self.place}: every mate has the same top score, as a sample compared with itself would. Name the "
-                "samples, in probe and template columns or in probe_samples and gallery_samples."
-            )
+    def _shown(self) -> dict[str, Any]:
+        return {"name": self.name, "probes": len(self.who.mate), f"{self.unit}s": self.size}
 
 
-class _Gaps:
-    """Tells the missing scores that are failures of a whole probe or template from those that are not."""
-
-    def __init__(self, scores: Scores) -> None:
-        self.scores = scores
-        self.dead_probes = np.zeros(len(scores.who.mate), bool)
-        self.gapped_subjects = np.zeros(scores.size, bool)
-
-    def fill(self, block: Array, rows: slice) -> Array:
-        missing = np.isnan(block)
-        filled = np.where(missing, -np.inf, block)
-        self.dead_probes[rows] = dead = missing.all(axis=1)
-        own = self.scores.who.own_subject[rows]
-        missing[np.flatnonzero(own >= 0), own[own >= 0]] = False
-        self.gapped_subjects[missing[~dead].any(axis=0)] = True
-        return filled
-
-    def refuse_scattered(self) -> None:
-        who, subjects = self.scores.who, np.flatnonzero(self.gapped_subjects)
-        for start in range(0, len(subjects), 256):
-            some = subjects[start : start + 256]
-            missing = np.isnan(self.scores.by_subject(slice(None), some))
-            scattered = missing & ~missing.all(axis=0) & ~self.dead_probes[:, None] & (who.own_subject[:, None] != some)
-            for row, column in np.argwhere(scattered)[:1]:
-                raise InputError(
-                    f"{self.scores.place}: probe {examples([who.probes[row]])} has no score against subject "
-                    f"{examples([who.subjects[some[column]]])}, though both have other scores. A missing score would "
-                    "count as a win. Score every pair, or write -inf (inf for a distance) where it should rank last."
-                )
-
-
-def numbers(values: Any, what: str, place: str) -> Array:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"{place}: the rows of {what} differ in length. Give a full table.") from None
-    if array.ndim != 2 or array.dtype.kind not in "fiub" or not array.size:
-        raise InputError(
-            f"{place}: {what} must be a table of numbers, but has shape {array.shape} and type {array.dtype}. "
-            "Save it with one row for each sample."
-        )
-    return array
+def _full_input(
+    source: Matrix | Embeddings,
+    probe_ids: ArrayLike | None,
+    gallery_ids: ArrayLike | None,
+    place: str,
+    *,
+    probe_samples: ArrayLike | None = None,
+    gallery_samples: ArrayLike | None = None,
+    probe_cameras: ArrayLike | None = None,
+    gallery_cameras: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+) -> FullInput:
+    probes = Samples(probe_ids, probe_samples, probe_cameras)
+    templates = Samples(gallery_ids, gallery_samples, gallery_cameras)
+    return FullInput(source, probes, templates, None if mask is None else mask_codes(mask, place))

@@ -1,83 +1,120 @@
 """Where each probe's mate stands among the non-mates: all that is kept from a pass over the scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.special import gammainc, stdtr
 
-from recogstat.estimate import Array
+from recogstat.estimate import Array, clustered_variance
+from recogstat.result import Result, read_only
 
-KEPT = 128
+KEPT = 128  # the highest non-mate scores that are kept of each probe
+BY_LUCK = 0.001  # how often a shuffled pairing may pass for a real one
 
 
-@dataclass(frozen=True, eq=False)
-class Standings:
-    """One entry for each mated probe, searched against `size` subjects. Higher scores are more similar.
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranks(Result):
+    """One entry for each mated probe, in the input's order. Higher scores are more similar.
 
-    A failed probe has `mate` -inf and every non-mate `ahead`. A failed comparison is -inf in `top`.
+    Attributes
+    ----------
+    size
+        Subjects in the gallery.
+    depth
+        Ranks are known up to here. It is `size`, except for candidate lists.
+    subject
+        The mate's position in `Scores.who.subjects`. The probes of one subject share it.
+    mate
+        The mate's score; -inf if the probe failed or the mate is unlisted.
+    ahead, tied
+        How many non-mates score above the mate, and how many the same.
+    failed
+        Whether the mate has no score. Every non-mate is then `ahead`.
+    unlisted
+        Whether the mate is missing from its candidate list, and so a miss at every known rank. `ahead` then counts
+        the non-mates that are listed.
     """
 
     size: int
-    subject: Array  # the mate's position in the gallery; probes of one subject share it
+    depth: int
+    subject: Array
     mate: Array
-    ahead: Array  # non-mates that score above the mate
-    tied: Array  # non-mates that score the same
-    top: Array  # probes × min(KEPT, size - 1): the highest non-mate scores, falling
-    failed: Array  # whether the mate has no score
-    unmated_best: Array  # the highest score of each probe that has no mate
+    ahead: Array
+    tied: Array
+    failed: Array
+    unlisted: Array
 
     @property
-    def mates_look_like_copies(self) -> bool:
-        """Whether many mates all come first with one score, to within rounding."""
-        mate, first = self.mate[~self.failed], not (self.ahead + self.tied)[~self.failed].any()
-        return first and len(mate) >= 20 and np.allclose(mate, mate[0], rtol=1e-5, atol=1e-6 * (mate.max() <= 0))
+    def complete(self) -> bool:
+        """Whether every rank is known."""
+        return self.depth == self.size
 
     @cached_property
     def subjects(self) -> int:
         """How many subjects have a probe."""
-        return len(np.unique(self.subject))
+        return int(np.count_nonzero(np.bincount(self.subject)))
+
+    @cached_property
+    def first(self) -> Array:
+        """Each probe's chance that its mate comes first, when ties are broken at random."""
+        return read_only(((self.ahead == 0) & ~self.failed & ~self.unlisted) / (self.tied + 1))
+
+    @cached_property
+    def share_ahead(self) -> Array:
+        """The share of non-mates ahead of each mate. An unlisted mate stands midway among the unlisted."""
+        rivals = max(self.size - 1, 1)
+        share = (self.ahead + self.tied / 2) / rivals
+        return read_only(np.where(self.unlisted, (share + 1) / 2, share))
+
+    @cached_property
+    def at_chance(self) -> bool:
+        """Whether the mates stand no better than a shuffled pairing would put them, at the top or on average."""
+        share, subject = self.share_ahead[~self.failed], self.subject[~self.failed]
+        # A set too small for any test is not at chance if its mates lie in the top quarter.
+        if not len(share) or share.mean() < 0.25:
+            return False
+        hits = self.first[~self.failed].mean() * self.subjects
+        if hits > 0 and gammainc(hits, self.subjects / self.size) < BY_LUCK:  # the Poisson tail
+            return False
+        # By chance a share is uniform, with variance 1/12.
+        variance = max(clustered_variance(share[None], subject)[0], 1 / (12 * len(share)))
+        return bool(stdtr(max(self.subjects - 1, 1), (share.mean() - 0.5) / variance**0.5) > BY_LUCK)
+
+    @property
+    def mates_look_like_copies(self) -> bool:
+        """Whether many mates all come first with one score, to within rounding."""
+        mate = self.mate[~self.failed]
+        if len(mate) < 20 or (self.first[~self.failed] < 1).any():
+            return False
+        near_zero = 1e-6 if mate.max() <= 0 else 0  # a distance to itself is zero, but for rounding
+        return np.allclose(mate, mate[0], rtol=1e-5, atol=near_zero)
+
+    def _shown(self) -> dict[str, Any]:
+        return {"size": self.size, "depth": self.depth, "probes": len(self.mate), "subjects": self.subjects}
 
 
-def count_rows(mask: Array) -> Array:
-    """True cells in each row; several times faster than `mask.sum(axis=1)`."""
-    return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int32)
+@dataclass(frozen=True, eq=False, repr=False)
+class Standings(Ranks):
+    """`Ranks`, with each probe's highest non-mate scores.
 
+    Attributes
+    ----------
+    top
+        Mated probes × up to `KEPT` scores, falling. A failed or skipped comparison is -inf, as is the end of a short
+        candidate list.
+    unmated_top
+        The same for the probes that have no mate.
+    """
 
-def count_rivals(block: Array, mate: Array) -> Array:
-    """For each row: the scores above `mate`, those equal to it (less the mate itself), and those that are NaN."""
-    width = block.shape[1]
-    behind = count_rows(block < mate[:, None])
-    ahead, tied = np.zeros((2, len(block)), np.int32)
-    # A mate above everything else settles its row, which in a good system is most rows.
-    unsettled = np.flatnonzero(behind < width - 1)
-    if len(unsettled):
-        rows = block if len(unsettled) == len(block) else block[unsettled]
-        ahead[unsettled] = count_rows(rows > mate[unsettled, None])
-        tied[unsettled] = count_rows(rows == mate[unsettled, None]) - 1
-    return np.array([ahead, tied, width - 1 - behind - ahead - tied])
+    top: Array
+    unmated_top: Array
 
+    @property
+    def unmated_best(self) -> Array:
+        """The highest score of each probe that has no mate."""
+        return self.unmated_top[:, 0]
 
-def count_from_top(block: Array, mate: Array, leading: Array) -> Array:
-    """As `count_rivals`, reading the block again only where its `leading` scores do not hold the mate or hold NaN."""
-    counts = count_rivals(leading, mate)
-    counts[2] = np.isnan(leading[:, 0])
-    deep = (mate <= leading[:, -1]) | (counts[2] > 0)
-    counts[:, deep] = count_rivals(block[deep], mate[deep])
-    return counts
-
-
-def highest(block: Array, count: int) -> Array:
-    """The `count` highest scores of each row, falling, and NaN before them all."""
-    rows, width = block.shape
-    if width > 100 * count:
-        # Deal a wide row into piles. Its highest scores all lie in the `count` piles with the highest maxima.
-        depth = int((width / count) ** 0.5 / 2)
-        piles = block[:, : width - width % depth].reshape(rows, depth, -1)
-        chosen = np.argpartition(piles.max(axis=1), -count, axis=1)[:, -count:]
-        block = np.hstack([[own[:, best].ravel() for own, best in zip(piles, chosen)], block[:, piles[0].size :]])
-    return np.sort(np.partition(block, -count, axis=1)[:, -count:], axis=1)[:, ::-1]
-
-
-def without_mate(top: Array, mate: Array) -> Array:
-    """Drop the mate's score from each falling row, or the last score where the mate is not among them."""
-    return np.where(top[:, :-1] > mate[:, None], top[:, :-1], top[:, 1:])
+    def without_scores(self) -> Ranks:
+        return Ranks(*(getattr(self, field.name) for field in fields(Ranks)))
