@@ -1,160 +1,146 @@
 """Other curves that the same study might have given, by resampling whatever in it is independent.
 
-Each resample weighs every image by an exponential random number (the Bayesian bootstrap), so clustered false alarms
+Each resample weighs every unit by an exponential random number (the Bayesian bootstrap), so clustered false alarms
 and images of unequal difficulty widen the intervals as they should. So that what was never seen is not taken to be
 impossible, half a found target, half a missed one (Jeffreys' prior) and a quarter of a top false alarm are added.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array, Estimate, critical_value
-from recogstat.froc.curves import curve, read_at
-from recogstat.froc.geometry.shapes import Columns, centres
-from recogstat.froc.matching.matches import Matches, select
+from recogstat.froc.curves import curve, read_curves
+from recogstat.froc.matching.matches import Matches
+from recogstat.froc.units import Units, degrees_of_freedom
+from recogstat.result import Result, read_only
 
 RESAMPLES = 1000
-FEWEST_IMAGES = 10
-FEWEST_WITH_TARGETS = 5
-BLOCKS = 36
+FEWEST_RESAMPLES = 100
+MOST_RESAMPLES = 20_000
 MOST_UNITS = 2500
 MOST_POINTS = 1500
 
 
-@dataclass(frozen=True)
-class Units:
-    """What is resampled. `kind` is images, blocks or posteriors; the last draws each event on its own."""
+@dataclass(frozen=True, repr=False)
+class Weights(Result):
+    """The random numbers of each resample, which run along the last axis."""
 
-    kind: str
-    of_image: Array  # each image's first unit
-    count: int
-    side: int = 1  # blocks along each side of an image
-    bounds: Array | None = None  # axis × (low, high) × image
-
-    def of(self, rows: Columns) -> Array:
-        unit = self.of_image[rows["image"]]
-        if self.bounds is not None:
-            for position, (low, high), stride in zip(centres(rows), self.bounds[:, :, rows["image"]], (1, self.side)):
-                block = (position - low) / np.where(high > low, high - low, 1) * self.side
-                unit = unit + stride * np.clip(block.astype(np.int64), 0, self.side - 1)
-        return unit
-
-    def total(self, per_image: Array) -> Array:
-        if self.bounds is None:
-            return np.bincount(self.of_image, per_image, self.count)
-        return np.repeat(per_image / self.side**2, self.side**2)
+    units: Array
+    unseen_alarms: Array
+    unseen_hits: Array
+    unseen_misses: Array
 
 
-def units_for(systems: Sequence[Matches]) -> Units:
-    first, count = systems[0], systems[0].images.height
-    if count >= FEWEST_IMAGES:
-        # Random groups of independent images are independent too, and bound the work.
-        groups = np.arange(count) if count <= MOST_UNITS else np.random.default_rng(0).permutation(count) % MOST_UNITS
-        return Units("images", groups, min(count, MOST_UNITS))
-    if any(each.rule is None or each.counts["targets"] + each.counts["false_alarms"] < BLOCKS for each in systems):
-        return Units("posteriors", np.arange(count), count)
-    bounds = np.tile(np.array([np.inf, -np.inf])[:, None], (2, 1, count))
-    for rows in (first.targets, *(each.marks for each in systems)):
-        for position, (low, high) in zip(centres(rows), bounds):
-            np.minimum.at(low, rows["image"], position)
-            np.maximum.at(high, rows["image"], position)
-    side = int(np.ceil((BLOCKS / count) ** 0.5))
-    return Units("blocks", np.arange(count) * side**2, count * side**2, side, bounds)
+@dataclass(frozen=True, repr=False)
+class Resampled(Result):
+    """A figure as observed, and in each resample. The resamples run along the last axis of `draws`."""
+
+    value: Array
+    draws: Array
+
+
+@lru_cache(maxsize=1)  # all the systems and classes of a report share one set
+def draw_weights(units: int, resamples: int, seed: int) -> Weights:
+    rng = np.random.default_rng(seed)
+    alarms = rng.standard_gamma(0.25, resamples)
+    hits, misses = rng.standard_gamma(0.5, (2, resamples))
+    return Weights(rng.standard_exponential((resamples, units)).T.copy(), alarms, hits, misses)
+
+
+def check_resamples(count: int) -> None:
+    check_limit("resamples", count, "resamples", "A few thousand are enough.", limit=MOST_RESAMPLES)
+    if count < FEWEST_RESAMPLES:
+        raise InputError(f"{count} resamples are too few for an interval. Ask for {FEWEST_RESAMPLES} or more.")
 
 
 class Resamples:
-    """Resampled curves of one system. Systems given the same `units` and `seed` get the same weights."""
+    """Resampled curves of one system.
 
-    def __init__(
-        self, matches: Matches, count: int = RESAMPLES, seed: int = 0, units: Units | None = None, stream: int = 0
-    ) -> None:
-        check_limit("resamples", count, "resamples", "A few thousand are enough.")
-        if count < 100:
-            raise InputError(f"{count} resamples are too few for an interval. Ask for 100 or more.")
-        self.matches, self.count, self.seed, self.stream = matches, count, seed, stream
-        self.units = units or units_for([matches])
-        shared = np.random.default_rng(seed)
-        self.unseen_alarms = shared.standard_gamma(0.25, (count, 1))
-        self.unseen_hits, self.unseen_misses = shared.standard_gamma(0.5, (2, count, 1))
-        self.weights = shared.standard_exponential((count, self.units.count))
-        self.targets = np.bincount(self.units.of(matches.targets), minlength=self.units.count)
-        self.alarms_by_unit = self.units.kind != "posteriors"
-        self.targets_by_unit = self.alarms_by_unit and int(np.count_nonzero(self.targets)) >= FEWEST_WITH_TARGETS
+    Systems with the same `units` and `seed` get the same weights. Events that are drawn on their own, and not by
+    unit, get other weights for each `stream`.
+    """
 
-    @cached_property
-    def freedom(self) -> float:
-        """One less than the number of equally large units that the targets are worth."""
-        if not self.targets_by_unit:
-            return np.inf
-        return max(float(self.targets.sum()) ** 2 / np.square(self.targets, dtype=float).sum(), FEWEST_WITH_TARGETS) - 1
+    def __init__(self, matches: Matches, units: Units, count: int, seed: int, stream: int = 0) -> None:
+        check_resamples(count)
+        self.matches = matches
+        self.units = units.at_most(MOST_UNITS)
+        self.count = count
+        self.seed = seed
+        self.stream = stream
+        targets = self.units.tally(matches.targets)
+        self.alarms_by_unit = units.kind != "posteriors"
+        self.targets_by_unit = units.can_resample(targets)
+        self.degrees_of_freedom = degrees_of_freedom(targets) if self.targets_by_unit else np.inf
 
     @property
-    def inflation(self) -> float:
-        """Resampled variances are too small by (G-1)/(G+1) for G units."""
-        return 1 + 2 / self.freedom
+    def weights(self) -> Weights:
+        return draw_weights(self.units.count, self.count, self.seed)
 
-    def at(self, thresholds: Array) -> tuple[Array, Array]:
-        """Resamples × falling thresholds: the detection probability, and the weighted count of false alarms."""
-        own = np.random.default_rng([self.seed, 1, self.stream])
-        marks = (
-            self.matches.marks
-            if self.units.bounds is not None
-            else {n: self.matches.marks[n] for n in ("image", "score")}
-        )
-        hits = self.tally(self.matches.targets, thresholds, self.targets_by_unit, own) + self.unseen_hits
-        alarms = self.tally(select(marks, self.matches.is_false_alarm), thresholds, self.alarms_by_unit, own)
-        return hits[:, :-1] / (hits[:, -1:] + self.unseen_misses), alarms[:, :-1] + self.unseen_alarms
+    def variance(self, draws: Array, ddof: int = 0) -> Array:
+        """The variance of the draws, which is too small by (G-1)/(G+1) for G units, made good."""
+        return draws.var(axis=-1, ddof=ddof) * (1 + 2 / self.degrees_of_freedom)
 
-    def tally(self, rows: Columns, thresholds: Array, by_unit: bool, rng: np.random.Generator) -> Array:
-        """The weight of the rows at or above each threshold, and last of them all."""
-        step, steps = np.searchsorted(-thresholds, -rows["score"]), len(thresholds) + 1  # NaN, a miss, sorts last
-        if not by_unit:
-            return rng.standard_gamma(np.bincount(step, minlength=steps), (self.count, steps)).cumsum(axis=1)
-        counts = np.bincount(self.units.of(rows) * steps + step, minlength=self.units.count * steps)
-        return self.weights @ counts.reshape(-1, steps).cumsum(axis=1, dtype=float)
+    def interval(self, figure: Resampled, level: float) -> Estimate:
+        """Percentiles of the draws, moved outwards as Student's t moves a normal interval when units are few."""
+        tail = ndtr(-critical_value(level, self.degrees_of_freedom))
+        low, high = np.quantile(figure.draws, [tail, 1 - tail], axis=-1)
+        return Estimate(figure.value[()], np.minimum(low, figure.value), np.maximum(high, figure.value))
 
-    def exposure(self, per_image: bool = False) -> Array:
-        amounts = np.ones(self.matches.images.height) if per_image else self.matches.exposure
-        return self.weights @ self.units.total(amounts) if self.alarms_by_unit else np.full(self.count, amounts.sum())
-
-    @cached_property
-    def _curves(self) -> tuple[Array, Array, bool]:
-        observed = curve(self.matches)
-        corners = observed.corners(MOST_POINTS)
-        # Between the corners of a thinned curve, a line is nearer the truth than a step.
-        thinned = len(corners) < len(observed.turns)
-        return *self.at(observed.threshold[corners]), self.matches.convention.linear or thinned
-
-    def read(self, rates: Array, per_image: bool = False) -> tuple[Array, Array]:
-        """The detection probability at each rate: as observed, and in each resample."""
+    def read(self, rates: Array, per_image: bool = False) -> Resampled:
+        """The detection probability at each rate of false alarms."""
         observed = curve(self.matches)
         value = observed.read(rates, self.matches.images.height if per_image else observed.exposure)
-        heights, alarms, linear = self._curves
-        budgets = np.outer(self.exposure(per_image), rates)
-        return value, np.array([read_at(*each, linear) for each in zip(alarms, heights, budgets)])
+        # Between the corners of a thinned curve, a line is nearer the truth than a step.
+        linear = self.matches.convention.linear or len(observed.turns) > MOST_POINTS
+        found, alarms = self._curves
+        budgets = np.outer(rates, self.exposure(per_image))
+        return Resampled(value, read_curves(alarms, found, budgets, linear))
 
-    def interval(self, value: Array, draws: Array, level: float) -> Estimate:
-        """Percentiles of the draws, moved outwards as Student's t moves a normal interval when units are few."""
-        tail = ndtr(-critical_value(level, self.freedom))
-        low, high = np.quantile(draws, [tail, 1 - tail], axis=0)  # with no targets, the NaN value spreads to both
-        return Estimate(value, np.minimum(low, value), np.maximum(high, value))
+    def exposure(self, per_image: bool = False) -> Array:
+        """What each resample searched."""
+        amounts = np.ones(self.matches.images.height) if per_image else self.matches.exposure
+        if not self.alarms_by_unit:
+            return np.full(self.count, amounts.sum())
+        return self.units.total(amounts) @ self.weights.units
+
+    def at(self, thresholds: Array) -> tuple[Array, Array]:
+        """Falling thresholds × resamples: the detection probability, and the weighted count of false alarms."""
+        rng = np.random.default_rng([self.seed, 1, self.stream])
+        marks, targets, is_false_alarm = self.matches.marks, self.matches.targets, self.matches.is_false_alarm
+        target_units = self.units.of(targets) if self.targets_by_unit else None
+        alarm_units = self.units.of(marks)[is_false_alarm] if self.alarms_by_unit else None
+        hits = self._weigh(targets["score"], target_units, thresholds, rng)
+        alarms = self._weigh(marks["score"][is_false_alarm], alarm_units, thresholds, rng)
+        hits += self.weights.unseen_hits
+        hits /= hits[-1] + self.weights.unseen_misses
+        alarms += self.weights.unseen_alarms
+        return read_only(hits[:-1]), read_only(alarms[:-1])
+
+    @cached_property
+    def _curves(self) -> tuple[Array, Array]:
+        observed = curve(self.matches)
+        return self.at(observed.threshold[observed.corners(MOST_POINTS)])
+
+    def _weigh(self, scores: Array, unit: Array | None, thresholds: Array, rng: np.random.Generator) -> Array:
+        """The weight of the events at or above each threshold, and last of them all."""
+        step = np.searchsorted(-thresholds, -scores)  # NaN, a miss, sorts last
+        steps = len(thresholds) + 1
+        if unit is None:
+            return rng.standard_gamma(np.bincount(step, minlength=steps), (self.count, steps)).T.cumsum(axis=0)
+        return cumulative_weights(step, steps, unit, self.weights.units)
 
 
-def dispersion(matches: Matches) -> float:
-    """Variance over mean of the false alarms in each image (or block), allowing for area. Poisson counts give 1."""
-    units = units_for([matches])
-    if units.kind == "images":
-        units = Units("images", np.arange(matches.images.height), matches.images.height)
-    if units.count < 2 or not matches.counts["false_alarms"]:
-        return np.nan
-    counts, exposure = (
-        np.bincount(units.of(matches.marks), matches.is_false_alarm, units.count),
-        units.total(matches.exposure),
-    )
-    expected = exposure * counts.sum() / exposure.sum()
-    return float((np.square(counts - expected) / expected).sum() / (units.count - 1))
+def cumulative_weights(step: Array, steps: int, unit: Array, weights: Array) -> Array:
+    """Steps × resamples: the total weight of the events up to each step, where `weights` is units × resamples."""
+    units = len(weights)
+    if len(step) > steps * units / 20:  # this full, a dense product is the faster
+        counts = np.bincount(step * units + unit, minlength=steps * units).reshape(steps, units)
+        totals = counts.astype(weights.dtype) @ weights
+    else:
+        totals = csr_array((np.ones(len(step), weights.dtype), (step, unit)), (steps, units)) @ weights
+    return np.cumsum(totals, axis=0, out=totals)

@@ -1,0 +1,136 @@
+"""Intervals for average precision, from random halves of the study.
+
+Average precision is biased upwards in a small sample: each hit adds to its own precision, and interpolation keeps the
+lucky peaks. A mean over many rare classes keeps that bias while its variance shrinks, so an interval around the
+observed value would miss. Halves show both. They vary about the whole as the whole does about the truth, and how far
+they overshoot the whole says how far the whole overshoots the truth.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recogstat.estimate import Array, Difference, Estimate, difference, wilson
+from recogstat.froc.geometry.protocol import Columns
+from recogstat.froc.matching.matches import Matches, Outcome
+from recogstat.froc.precision_recall import area, precision_recall, rows_by_class
+from recogstat.froc.resampling import FEWEST_RESAMPLES, MOST_UNITS, cumulative_weights
+from recogstat.froc.units import Units, degrees_of_freedom
+from recogstat.result import Result
+
+BIAS_DECAY = 2 / 3  # the bias falls as this power of the size of the study, as that of a monotone fit does
+MOST_STEPS = 500  # of one curve
+MOST_WORK = 500_000  # halves × targets × IoU limits, unless that leaves too few halves
+
+
+@dataclass(frozen=True, repr=False)
+class Halved(Result):
+    """An average precision, and by how much each half of the study differs from it."""
+
+    value: float
+    shifts: Array
+    bias: float
+    targets: int
+    degrees_of_freedom: float
+
+    def interval(self, level: float) -> Estimate:
+        """Wilson's interval about the value less its bias, stretched if need be to hold the value."""
+        centre = float(np.clip(self.value - self.bias, 0, 1))
+        # One target's worth of doubt is added, so that halves which all agree do not give zero width.
+        doubt = 1 / (self.targets + 1)
+        trials = (centre * (1 - centre) + doubt) / (np.nanvar(self.shifts) + doubt**2)
+        limits = wilson(centre, trials, level, self.degrees_of_freedom)
+        return Estimate(self.value, min(limits.low, self.value), max(limits.high, self.value))
+
+    def minus(self, other: "Halved", level: float) -> Difference:
+        """The paired difference; both must come from the same halves."""
+        variance = np.nanvar(self.shifts - other.shifts)
+        return difference(self.value - other.value, variance, self.targets, level, self.degrees_of_freedom)
+
+
+@dataclass(frozen=True, repr=False)
+class HalvedPrecision(Result):
+    """The average precision of each class that has a target, and their mean."""
+
+    by_class: dict[str, Halved]
+    mean: Halved
+
+
+def halve_precision(matches: Matches, units: Units, resamples: int, seed: int) -> HalvedPrecision:
+    """Systems with the same `units`, `resamples` and `seed` are scored on the same halves."""
+    observed = precision_recall(matches)
+    rng = np.random.default_rng([seed, 2])
+    units = units.at_most(MOST_UNITS)
+    count = int(np.clip(MOST_WORK // max(matches.found_scores.size, 1), FEWEST_RESAMPLES, resamples))
+    if units.can_resample(units.tally(matches.targets)):
+        kept = random_halves(units.count, count, rng)
+        target_unit, mark_unit = units.of(matches.targets), units.of(matches.marks)
+    else:
+        kept = random_halves(MOST_UNITS, count, rng)
+        target_unit, mark_unit = random_units(matches.targets, rng), random_units(matches.marks, rng)
+
+    classes = max(matches.classes, 1)
+    rows = zip(rows_by_class(matches.targets, classes), rows_by_class(matches.marks, classes))
+    by_class = {}
+    for (name, value), (targets, marks) in zip(observed.by_class.items(), (each for each in rows if len(each[0]))):
+        shifts = class_shifts(matches, targets, marks, target_unit[targets], mark_unit[marks], kept)
+        freedom = degrees_of_freedom(np.bincount(target_unit[targets]))
+        by_class[name] = Halved(value, shifts, bias_from(np.nanmean(shifts)), len(targets), freedom)
+    freedom = degrees_of_freedom(np.bincount(target_unit))
+    return HalvedPrecision(by_class, mean_of(list(by_class.values()), freedom))
+
+
+def random_halves(units: int, count: int, rng: np.random.Generator) -> Array:
+    """Units × halves, 1 where a unit is kept. A first column, before the halves, keeps them all."""
+    alternate = (np.arange(count)[:, None] + np.arange(units)) % 2
+    return np.vstack([np.ones(units), rng.permuted(alternate, axis=1)]).T.astype(np.float32, order="C")
+
+
+def random_units(rows: Columns, rng: np.random.Generator) -> Array:
+    """Units for events that are taken as independent, drawn in an order that the rows' own does not change."""
+    order = np.lexsort([rows[key] for key in ("score", "class") if key in rows])
+    return rng.integers(MOST_UNITS, size=len(order))[np.argsort(order)]
+
+
+def class_shifts(
+    matches: Matches, targets: Array, marks: Array, target_unit: Array, mark_unit: Array, kept: Array
+) -> Array:
+    """Each half's average precision for one class, less the whole's. NaN where a half has none of its targets."""
+    to_find = np.bincount(target_unit, minlength=len(kept)).astype(kept.dtype) @ kept
+    mark_scores = matches.marks["score"][marks]
+    areas = np.zeros(kept.shape[1])
+    for found_scores, outcomes in zip(matches.found_scores[:, targets], matches.outcomes[:, marks]):
+        thresholds = hit_thresholds(found_scores)
+        if len(thresholds):
+            is_hit = found_scores >= thresholds[-1]
+            is_alarm = (outcomes == Outcome.FALSE_ALARM.value) & (mark_scores >= thresholds[-1])
+            hits = counts_above(thresholds, found_scores[is_hit], target_unit[is_hit], kept)
+            alarms = counts_above(thresholds, mark_scores[is_alarm], mark_unit[is_alarm], kept)
+            areas += area(hits, alarms, to_find.astype(float)) / len(matches.outcomes)
+    return np.where(to_find > 0, areas - areas[0], np.nan)[1:]
+
+
+def hit_thresholds(found_scores: Array) -> Array:
+    """The falling scores at which targets are found, thinned evenly where there are many."""
+    rising = np.sort(found_scores[~np.isnan(found_scores)])
+    return np.unique(rising[:: len(rising) // MOST_STEPS + 1])[::-1]
+
+
+def counts_above(thresholds: Array, scores: Array, unit: Array, kept: Array) -> Array:
+    return cumulative_weights(np.searchsorted(-thresholds, -scores), len(thresholds), unit, kept)
+
+
+def bias_from(mean_shift: float) -> float:
+    """A half's bias is 2^BIAS_DECAY times the whole's, and the mean shift is their difference."""
+    return float(mean_shift / (2**BIAS_DECAY - 1))
+
+
+def mean_of(classes: list[Halved], freedom: float) -> Halved:
+    """A half's mean is over the classes that it holds, so the chance of missing a rare class adds to the variance."""
+    if not classes:
+        return Halved(np.nan, np.zeros(1), np.nan, 0, freedom)
+    value = float(np.mean([each.value for each in classes]))
+    in_halves = np.array([each.value + each.shifts for each in classes])
+    shifts = np.ma.masked_invalid(in_halves).mean(axis=0).filled(np.nan) - value
+    bias = float(np.mean([each.bias for each in classes]))
+    return Halved(value, shifts, bias, sum(each.targets for each in classes), freedom)

@@ -1,0 +1,108 @@
+"""Neighbouring images that are alike, such as the frames of a video, where no column says so.
+
+The test is of the autocorrelation of each image's errors. Runs several times as long as that correlation reaches are
+nearly independent, as in the method of batch means.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from recogstat.estimate import Array
+from recogstat.froc.curves import curve
+from recogstat.froc.matching.matches import Matches
+from recogstat.memo import once_each
+from recogstat.result import Result
+
+FEWEST_RUNS = 10
+SHORTEST_RUN = 4
+LAGS = 3
+PLAINLY_ALIKE = 3.0  # standard errors
+RUN_PER_REACH = 4
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Runs(Result):
+    """`count` runs of images that are neighbours when ordered by "id", or as in the "file"."""
+
+    count: int
+    of_image: Array
+    ordered_by: str
+
+
+@once_each
+def find_runs(matches: Matches) -> Runs | None:
+    """Runs of neighbouring images, or None unless neighbours are plainly alike."""
+    images = matches.images.height
+    if images < FEWEST_RUNS * SHORTEST_RUN:
+        return None
+    errors = excess_events(matches)
+    orders = {"id": natural_order(matches.images["image"])}
+    if "file_row" in matches.images:
+        orders["file"] = matches.images["file_row"].arg_sort().to_numpy()
+    for ordered_by, order in orders.items():
+        series = [each[order] for each in errors]
+        if likeness(series) > PLAINLY_ALIKE:
+            length = RUN_PER_REACH * max(map(reach, series))
+            count = max(images // length, FEWEST_RUNS)
+            return Runs(count, np.argsort(order) * count // images, ordered_by)
+    return None
+
+
+def natural_order(ids: pl.Series) -> Array:
+    """The order in which frame_9 comes before frame_10: that of the ids with each number padded to 12 digits."""
+    padded = ids.cast(pl.String).str.replace_all(r"\d+", "000000000000${0}").str.replace_all(r"0*(\d{12,})", "${1}")
+    return padded.arg_sort().to_numpy()
+
+
+def excess_events(matches: Matches) -> list[Array]:
+    """Each image's hits, and its false alarms, beyond what its targets and its area lead one to expect.
+
+    An event counts once for each of four thresholds that it passes, so that the whole curve has a say.
+    """
+    images, marks, targets = matches.images.height, matches.marks, matches.targets
+    observed = curve(matches)
+    quartiles = np.searchsorted(observed.hits, observed.hits[-1] * np.array([0.25, 0.5, 0.75]))
+    hits = np.zeros(images)
+    alarms = np.zeros(images)
+    for threshold in (*observed.threshold[quartiles], -np.inf):
+        hits += np.bincount(targets["image"][targets["score"] >= threshold], minlength=images)
+        alarms += np.bincount(marks["image"][matches.is_false_alarm & (marks["score"] >= threshold)], minlength=images)
+    to_find = np.bincount(targets["image"], minlength=images)
+    occupied = to_find > 0
+    # Lists often give the images without targets first. That makes neighbours alike, but not dependent.
+    return [
+        excess(hits, to_find),
+        excess(alarms, matches.exposure * occupied) + excess(alarms, matches.exposure * ~occupied),
+    ]
+
+
+def excess(observed: Array, size: Array) -> Array:
+    """Counts less their expectation, centred, and 0 where `size` is. The square root tames a few wild images."""
+    counted = size > 0
+    residuals = np.zeros(len(size))
+    if counted.any():
+        expected = size[counted] * (observed[counted].sum() / size.sum())
+        gap = np.round(np.sqrt(observed[counted]) - np.sqrt(expected), 9)
+        residuals[counted] = np.round(gap - gap.mean(), 9)
+    return residuals
+
+
+def likeness(series: list[Array]) -> float:
+    """By how many standard errors near neighbours agree: in any one of the series, or in all together."""
+    scores = []
+    for values in series:
+        counted = np.pad(values[values != 0], (LAGS, 0))
+        earlier = sum(counted[LAGS - lag : -lag] for lag in range(1, LAGS + 1))
+        products = counted[LAGS:] * earlier
+        # Scaled by its own terms, the sum is near normal however unequal the images are.
+        scores.append(np.sum(products) / (np.linalg.norm(products) or 1))
+    return max(*scores, sum(scores) / len(scores) ** 0.5)
+
+
+def reach(values: Array) -> int:
+    """The first distance at which images are no longer alike."""
+    spectrum = np.fft.rfft(values, 2 * len(values))
+    covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: len(values)]
+    return max(int(np.argmax(covariance <= 0)), 1)
