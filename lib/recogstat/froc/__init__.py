@@ -10,6 +10,8 @@ from recogstat.froc.fate_tables import fate_features, fates
 from recogstat.froc.matching.matcher import match
 from recogstat.froc.matching.matches import Matches, Outcome
 from recogstat.froc.power_law import PowerLaw, fit_power_law
+from recogstat.froc.precision_recall import average_precision
+from recogstat.froc.precision_recall import precision_recall as precision_recall_curve
 from recogstat.froc.reader_studies import reader_study
 from recogstat.froc.splitting import subgroups
 from recogstat.froc.subgroup_rates import by_subgroup, subgroup_differences
@@ -21,6 +23,7 @@ __all__ = [
     "Outcome",
     "PowerLaw",
     "Summary",
+    "average_precision",
     "by_subgroup",
     "compare",
     "compare_summaries",
@@ -37,6 +40,7 @@ __all__ = [
     "match",
     "missed_targets",
     "posterior",
+    "precision_recall_curve",
     "reader_study",
     "subgroup_differences",
     "subgroups",

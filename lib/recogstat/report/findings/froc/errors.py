@@ -1,0 +1,118 @@
+"""Where a system fails: its worst images, its misses, its false alarms, and the fate of every mark."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from recogstat.report.findings.finding import Finding
+from recogstat.report.findings.froc.budgets import Threshold
+from recogstat.report.findings.froc.question import Question
+from recogstat.words import capital, count
+
+ROWS_SHOWN = 5
+MOST_FATES = 1_000_000
+HEADINGS = {
+    "image": "Image",
+    "class": "Class",
+    "targets": "Targets",
+    "missed": "Missed",
+    "false_alarms": "False alarms",
+    "radius": "Radius",
+}
+
+
+@dataclass(frozen=True)
+class Errors:
+    """What `image_errors`, `missed_targets` and `top_false_alarms` give for one system at one threshold."""
+
+    name: str
+    threshold: Threshold
+    by_image: pl.DataFrame
+    missed: pl.DataFrame
+    false_alarms: pl.DataFrame
+
+
+def error_counts(question: Question, errors: Errors) -> Finding | None:
+    """How many targets are missed, and whether the errors gather on a few images."""
+    if not question.targets and errors.false_alarms.is_empty():
+        return None
+    finding = Finding()
+    if question.several:
+        finding.heading(errors.name)
+    finding.say(*miss_counts(question, errors), concentration(errors))
+    return finding
+
+
+def miss_counts(question: Question, errors: Errors) -> list[str]:
+    alarms = count(int(errors.by_image["false_alarms"].sum()), "false alarm")
+    opening = f"{capital(errors.threshold.when)}, {question.subject(errors.name)}"
+    if not question.targets:
+        return [f"{opening} raises {alarms}."]
+    sentences = [f"{opening} misses {count(errors.missed.height, 'target')} and raises {alarms}."]
+    if errors.missed.height and math.isfinite(errors.threshold.score):
+        sentences.append(f"With every mark kept, it misses {errors.missed['score'].null_count():,}.")
+    return sentences
+
+
+def concentration(errors: Errors) -> str:
+    wrong = errors.by_image["missed"] + errors.by_image["false_alarms"]
+    if len(wrong) < 2 or not wrong.sum():
+        return ""
+    tenth = math.ceil(len(wrong) / 10)
+    worst = "the worst holds" if tenth == 1 else f"the worst {tenth:,} hold"
+    share = int(wrong.head(tenth).sum()) / int(wrong.sum())
+    return f"Of the {len(wrong):,} images, {worst} {share:.0%} of the misses and false alarms."
+
+
+def error_tables(errors: Errors) -> Finding:
+    """The first rows of each listing."""
+    finding, when = Finding(), errors.threshold.when
+    if errors.by_image.height > 1:
+        worst = errors.by_image.filter(pl.col("missed") + pl.col("false_alarms") > 0)
+        add_listing(finding, "worst-images", f"The images with most errors {when}.", worst)
+    caption = f"Targets missed {when}, starting with those that no mark finds."
+    add_listing(finding, "missed-targets", caption, errors.missed, score="Found at score")
+    caption = "The highest-scoring false alarms. Some may be targets that the truth lacks."
+    add_listing(finding, "top-false-alarms", caption, errors.false_alarms)
+    return finding
+
+
+def add_listing(finding: Finding, name: str, caption: str, listing: pl.DataFrame, score: str = "Score") -> None:
+    shown = listing.drop("row", strict=False).rename(HEADINGS | {"score": score}, strict=False)
+    formats = {heading: significant_digits(heading) for heading, kind in shown.schema.items() if kind.is_float()}
+    finding.table(name, caption, shown, formats, most=ROWS_SHOWN)
+
+
+def significant_digits(heading: str) -> str:
+    """Enough to find a place again: degrees need more than pixels."""
+    return "z.9g" if "itude" in heading else "z.7g"
+
+
+def too_many_to_list(question: Question) -> bool:
+    """Whether to leave the marks below the threshold out of the files of fates, which would dwarf the report."""
+    return sum(matches.counts["detections"] for matches in question.systems.values()) > MOST_FATES
+
+
+def fate_files(
+    question: Question, fates: Mapping[str, pl.DataFrame], features: Mapping[str, Mapping[str, Any] | None]
+) -> Finding:
+    """Export what became of every mark and target, as a table and, for a map, as GeoJSON."""
+    finding = Finding()
+    for name, frame in fates.items():
+        finding.export("fates", frame.with_columns(system=pl.lit(name)) if question.several else frame)
+    maps = [collection for collection in features.values() if collection is not None]
+    for collection in maps:
+        finding.attach("fates.geojson", json.dumps(collection, ensure_ascii=False))
+    if not any(frame.height for frame in fates.values()):
+        return finding
+    finding.say(
+        "The report's folder lists what became of each mark and target, in tables/fates.csv.",
+        "Marks below the threshold are too many to list." if too_many_to_list(question) else "",
+        "For a GIS, the same is in fates.geojson." if maps else "",
+        "Each further system has its own, numbered in order from 2." if question.several else "",
+    )
+    return finding

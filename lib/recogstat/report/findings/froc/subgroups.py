@@ -1,0 +1,241 @@
+"""Whether one threshold serves every kind of image or target alike."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from recogstat.estimate import Difference, Estimate
+from recogstat.froc import plots
+from recogstat.froc.plots.performance import MOST_BANDS, MOST_NAMED
+from recogstat.froc.subgroup_rates import Breakdown, Subgroup
+from recogstat.froc.summaries import Summary
+from recogstat.froc.thresholds import OperatingPoint
+from recogstat.report.findings.blocks import UserHeading
+from recogstat.report.findings.finding import Finding
+from recogstat.report.findings.froc.budgets import Threshold
+from recogstat.report.findings.froc.question import SIGNIFICANCE, Question, signed_points
+from recogstat.report.findings.froc.ranking import Ranking
+from recogstat.report.page.tables import as_frame
+from recogstat.words import capital, count, listed, number, p_value
+
+MOST_ROWS = 20
+MOST_QUOTED = 4
+
+
+@dataclass(frozen=True)
+class Retuned:
+    """A subgroup on its own, with thresholds chosen for it alone."""
+
+    summary: Summary
+    operating_points: Sequence[OperatingPoint]
+    cpm: Estimate
+    log_average_miss_rate: Estimate
+
+
+def shared_threshold(
+    question: Question, ranking: Ranking, thresholds: Mapping[str, Threshold], breakdowns: Mapping[str, Breakdown]
+) -> Finding:
+    """Each subgroup at the one threshold that the system would be run at, with tests of the differences."""
+    finding = Finding()
+    for name, breakdown in breakdowns.items():
+        finding.record(name, shared_threshold=breakdown)
+    if not breakdowns:
+        return finding
+    first = next(iter(breakdowns.values()))
+    finding.say(
+        f"A system in use has one threshold for all, so every group by {first.by} is judged at the same one.",
+        "The groups share the false alarms, and a hit in another group is not one."
+        if first.shares_false_alarms
+        else "",
+    )
+    for name, breakdown in breakdowns.items():
+        rows = [group_row(question, breakdown, label) for label in lowest_first(breakdown)]
+        if name not in ranking.featured:
+            finding.export("subgroups", as_frame([{"System": name} | row for row in rows]))
+            continue
+        if question.several:
+            finding.heading(name)
+        caption = (
+            f"Results{question.of(name)} by {breakdown.by} {thresholds[name].when}, with 95% intervals. Each test sets "
+            "a group's detection against that of the rest, and is adjusted for the number of groups."
+        )
+        finding.table("subgroups", caption, rows, {rate_heading(question): number}, most=MOST_ROWS)
+        if not question.systems[name].at_chance:
+            finding.say(*detection_verdict(question, breakdown), *false_alarm_verdict(question, breakdown))
+    return finding
+
+
+def lowest_first(breakdown: Breakdown) -> list[str]:
+    """The groups in their own order, or if the table cannot hold them all, those that do worst first."""
+    groups = breakdown.groups
+    if len(groups) <= MOST_ROWS:
+        return list(groups)
+    return sorted(groups, key=lambda label: (groups[label].few_targets, groups[label].detection_probability.value))
+
+
+def rate_heading(question: Question) -> str:
+    return f"False alarms {question.first.unit}"
+
+
+def group_row(question: Question, breakdown: Breakdown, label: str) -> dict[str, Any]:
+    group = breakdown.groups[label]
+    return {
+        "Group": label,
+        "Targets": group.targets,
+        capital(question.share_name): question.share(group.detection_probability),
+        rate_heading(question): None if breakdown.shares_false_alarms else group.rate,
+        "Test": test_cell(group),
+    }
+
+
+def test_cell(group: Subgroup) -> str:
+    if group.few_targets:
+        return "few targets"
+    return "–" if math.isnan(group.p_value) else p_value(group.p_value)
+
+
+def detection_verdict(question: Question, breakdown: Breakdown) -> list[str]:
+    """Names a worst group only if it has enough targets, and lies below the rest beyond chance."""
+    judged = {label: group for label, group in breakdown.groups.items() if not group.few_targets}
+    if not question.targets:
+        return []
+    if len(judged) < 2:
+        return ["There are not two groups with enough targets to compare, so none is named the worst."]
+    shares = {group.detection_probability.value for group in judged.values()}
+    left_out = len(breakdown.groups) - len(judged)
+    aside = f"Not ranked, for having few targets: {count(left_out, 'group')}." if left_out else ""
+    if breakdown.lowest is None:
+        return [f"Detection is {shares.pop():.1%} in every group that is ranked.", aside]
+
+    group = breakdown.groups[breakdown.worst or breakdown.lowest]
+    verb = "missed" if question.misses else "found"
+    share = (
+        f"{question.share(group.detection_probability).value:.1%} of its {count(group.targets, 'target')} are {verb}"
+    )
+    if breakdown.worst is not None:
+        evidence = f"That is worse than the rest beyond chance ({p_value(group.p_value)})."
+        return [f"The worst group is “{breakdown.worst}”: {share}.", evidence, aside]
+    lowest = f"Detection is lowest for “{breakdown.lowest}”, where {share}, but"
+    if math.isnan(breakdown.p_value):
+        return [f"{lowest} there are too few images in the groups to test whether that is chance.", aside]
+    if breakdown.p_value < SIGNIFICANCE:
+        differ = f"The groups do differ ({p_value(breakdown.p_value)})."
+        return [differ, f"{lowest} these data do not single it out as worse than the rest.", aside]
+    return [f"{lowest} the differences between the groups could be chance ({p_value(breakdown.p_value)}).", aside]
+
+
+def false_alarm_verdict(question: Question, breakdown: Breakdown) -> list[str]:
+    if breakdown.shares_false_alarms:
+        return []
+    sentences = []
+    if breakdown.noisiest is not None:
+        group = breakdown.groups[breakdown.noisiest]
+        sentences.append(
+            f"“{breakdown.noisiest}” has the most false alarms, {number(group.rate.value)} {question.first.unit}, "
+            f"which is more than the rest beyond chance ({p_value(group.rate_p_value)})."
+        )
+    rates = {label: group.rate.value for label, group in breakdown.groups.items()}
+    over = sorted((label for label in rates if rates[label] > question.budget), key=lambda label: -rates[label])
+    if over and question.threshold_given is None:
+        named = [f"“{label}” at {number(rates[label])}" for label in over[:MOST_QUOTED]]
+        if len(over) > MOST_QUOTED:
+            named.append(f"{len(over) - MOST_QUOTED:,} more")
+        sentences.append(f"Over the budget of {question.false_alarms(question.budget)} here: {listed(named)}.")
+    return sentences
+
+
+def side_by_side(
+    question: Question, ranking: Ranking, breakdowns: Mapping[str, Breakdown], gaps: Mapping[str, Difference]
+) -> Finding | None:
+    """The systems within each group. `gaps` is the best system minus the next."""
+    if len(breakdowns) < 2 or not question.targets:
+        return None
+    finding = Finding()
+    finding.heading("Side by side")
+    first = next(iter(breakdowns.values()))
+    caption = f"{capital(question.share_name)} by {first.by}, each system at its own threshold, with 95% intervals."
+    if question.many:
+        rows = [
+            {"System": name, **{UserHeading(label): share(question, group) for label, group in each.groups.items()}}
+            for name, each in breakdowns.items()
+        ]
+        if len(first.groups) <= MOST_QUOTED:
+            finding.table("subgroups-by-system", caption, rows)
+        else:
+            finding.export("subgroups-by-system", as_frame(rows))
+            finding.say("Every system in every group is in tables/subgroups-by-system.csv.")
+    if not ranking.featured:
+        return finding
+
+    best, runner_up = ranking.best_two
+    rows = [
+        {
+            "Group": label,
+            **{UserHeading(name): share(question, breakdowns[name].groups[label]) for name in ranking.featured},
+            "Difference (points)": gaps[label].estimate,
+            "Test": p_value(gaps[label].p_value),
+        }
+        for label in lowest_first(breakdowns[best])
+        if label in gaps
+    ]
+    caption += f" The difference is how many more of the targets {best} finds than {runner_up}."
+    caption += " Its tests are paired, and adjusted for the number of groups."
+    finding.table("subgroups-side-by-side", caption, rows, {"Difference (points)": signed_points}, most=MOST_ROWS)
+    return finding
+
+
+def share(question: Question, group: Subgroup) -> Estimate:
+    return question.share(group.detection_probability)
+
+
+def retuned(
+    question: Question, ranking: Ranking, breakdowns: Mapping[str, Breakdown], parts: Mapping[tuple[str, str], Retuned]
+) -> Finding:
+    """Each subgroup's own curve, by system and group, and where the shared threshold falls on it."""
+    finding = Finding()
+    for name in question.systems:
+        own = {label: part for (system, label), part in parts.items() if system == name}
+        finding.record(name, subgroups={label: recorded(part) for label, part in own.items()})
+        if own and question.targets and name in ranking.featured:
+            finding.heading(f"If each group{question.of(name)} had its own threshold")
+            add_retuned_table(finding, question, breakdowns[name], own)
+            add_curves(finding, question, breakdowns[name], own)
+    return finding
+
+
+def recorded(part: Retuned) -> dict[str, Any]:
+    counts = part.summary.matches.counts
+    return {
+        "counts": {key: counts[key] for key in ("images", "targets", "hits", "false_alarms")},
+        "operating_points": part.operating_points,
+        "cpm": part.cpm,
+        "log_average_miss_rate": part.log_average_miss_rate,
+    }
+
+
+def add_retuned_table(finding: Finding, question: Question, breakdown: Breakdown, own: Mapping[str, Retuned]) -> None:
+    rows = []
+    for label in lowest_first(breakdown):
+        point = own[label].operating_points[question.main]
+        row = {"Group": label, "Images": breakdown.groups[label].images}
+        row[capital(question.share_at(question.budget))] = question.share(point.detection_probability)
+        if question.lead in question.averages:
+            row[capital(question.lead.name)] = getattr(own[label], question.lead.key)
+        rows.append(row)
+    caption = "Each group read on its own curve, with 95% intervals."
+    if not breakdown.shares_false_alarms:
+        caption += " Every group is given the whole budget, so no single threshold gives these figures."
+    finding.table("subgroups-retuned", caption, rows, most=MOST_ROWS)
+
+
+def add_curves(finding: Finding, question: Question, breakdown: Breakdown, own: Mapping[str, Retuned]) -> None:
+    groups = {label: group for label, group in breakdown.groups.items() if group.targets}
+    if not 2 <= len(groups) <= MOST_NAMED:
+        return
+    positions = [(group.rate, group.detection_probability) for group in groups.values()]
+    drawn = plots.curves([own[label].summary for label in groups], question.rates, question.misses, positions=positions)
+    caption = f"The curve of each group by {breakdown.by}. A marker shows where the shared threshold puts it."
+    caption += " Bars and bands are 95% intervals." if len(groups) <= MOST_BANDS else " Bars are 95% intervals."
+    shares = listed(f"{group.detection_probability.value:.1%} for {label}" for label, group in groups.items())
+    finding.figure("subgroups", drawn, caption, f"At the shared threshold, detection is {shares}.")
