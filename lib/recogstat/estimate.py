@@ -41,6 +41,9 @@ class Estimate:
     def __iter__(self) -> Iterator["Estimate"]:
         return map(Estimate, self.value, self.low, self.high)
 
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
     def __format__(self, spec: str) -> str:
         spec = spec or ".4g"
         if np.ndim(self.value):
@@ -92,7 +95,7 @@ def symmetric(value: Any, error: Any, level: float, freedom: float = np.inf) -> 
     return Estimate(value, value - margin, value + margin)
 
 
-def wilson(share: Any, trials: Any, level: float, freedom: float = np.inf) -> Estimate:
+def wilson(share: Any, trials: Any, level: float, freedom: ArrayLike = np.inf) -> Estimate:
     """Wilson's score interval. It stays inside [0, 1] and has width even at a share of 0 or 1."""
     shrinkage = critical_value(level, freedom) ** 2 / trials
     centre = (share + shrinkage / 2) / (1 + shrinkage)

@@ -130,20 +130,6 @@ def test_backtest_and_experiment_do_not_depend_on_row_order(simulated_scores):
     assert one.actual == pytest.approx(other.actual)
 
 
-def test_a_paired_difference_against_scipy(simulated_scores):
-    weak, strong = simulated_scores(300, 2.4), simulated_scores(300, 2.8)
-    right = [matrix[:250, :250].argmax(axis=1) == np.arange(250) for matrix in (weak, strong)]
-    expected = stats.ttest_rel(*np.array(right, float)).confidence_interval()
-    pair = gallery.compare(
-        Scores.from_matrix(weak, range(300), range(300), name="b"),
-        Scores.from_matrix(strong[:250, :250], range(250), range(250), name="a"),
-    )
-    assert (pair.first, pair.second, pair.size) == ("b", "a", 250)
-    assert (pair.accuracy.estimate.low[0], pair.accuracy.estimate.high[0]) == pytest.approx(tuple(expected), abs=0.001)
-    assert gallery.compare(Scores.from_matrix(weak), Scores.from_matrix(np.eye(2), list("xy"), list("xy"))) is None
-    assert gallery.compare(Scores.from_matrix(weak), Scores.from_matrix(strong[:250, :250])) is None
-
-
 def test_a_plan_needs_about_four_times_the_subjects_for_half_the_margin(simulated_scores):
     scores = Scores.from_matrix(simulated_scores(200))
     now = gallery.cmc(scores)[0]
@@ -198,3 +184,62 @@ def test_a_backtest_does_not_warn_that_the_whole_set_has_no_forecast(simulated_s
     scores = Scores.from_matrix(np.where(matrix < 2, -np.inf, matrix))
     assert np.isfinite(gallery.forecast(scores, [5000]).value).all()
     assert set(gallery.backtest(scores, draws=3).methods) == {"counting", "interpolated", "pooled"}
+
+
+def test_a_lower_bound_never_falls_as_the_rank_rises():
+    """At rank 3 no probe is wrong, which leaves nothing to show that a subject's probes are independent."""
+    owners = np.repeat(np.arange(20), 5)
+    matrix = np.random.default_rng(0).uniform(size=(100, 20))
+    matrix[np.arange(100), owners] = 2
+    matrix[[0, 50], 19] = matrix[0, 18] = 3
+    scores = Scores.from_matrix(matrix, owners, np.arange(20))
+    curve = gallery.cmc(scores)
+    assert curve.value[:3] == pytest.approx([0.98, 0.99, 1])
+    assert (np.diff(curve.low) >= 0).all()
+    assert [gallery.forecast(scores, [20], rank=rank).low[0] for rank in range(1, 6)] == pytest.approx(curve.low[:5])
+    assert (np.diff([gallery.forecast(scores, [15], rank=rank).low[0] for rank in range(1, 6)]) >= 0).all()
+
+
+def best_candidates(matrix, length):
+    best = np.argsort(-matrix, axis=1)[:, :length]
+    return Scores.from_candidates(range(len(matrix)), best, np.take_along_axis(matrix, best, 1), enrolled=len(matrix))
+
+
+def test_candidate_lists_give_what_they_can_of_the_full_matrix(simulated_scores):
+    matrix = simulated_scores(400, 2)
+    full, lists = Scores.from_matrix(matrix), best_candidates(matrix, 20)
+    assert gallery.cmc(lists).value == pytest.approx(gallery.cmc(full).value[:20])
+    true, known = (gallery.forecast(scores, [10, 200, 400]) for scores in (full, lists))
+    assert known.value[1:] == pytest.approx(true.value[1:])
+    assert np.isnan(known.value[0])
+    assert known.low[0] < true.value[0] < known.high[0]
+
+
+def test_candidate_lists_are_back_tested_as_far_as_they_allow(simulated_scores):
+    matrix = simulated_scores(400, 3)
+    test = gallery.backtest(best_candidates(matrix, 20), draws=30)
+    assert (test.small, list(test.methods)) == (160, ["tail"])
+    assert abs(test.methods["tail"].bias) < 0.04
+    with pytest.raises(InputError, match="Export longer lists"):
+        gallery.backtest(best_candidates(matrix, 5))
+    with pytest.raises(InputError, match="need every score"):
+        gallery.paper_models(best_candidates(matrix, 20))
+
+
+def test_a_backtest_by_hand(simulated_scores):
+    scores = Scores.from_matrix(simulated_scores(200))
+    test, rng = gallery.backtest(scores, small=50, draws=12, seed=3), np.random.default_rng(3)
+    forecasts = [gallery.forecast(scores.draw(50, rng), [200])[0] for _ in range(12)]
+    errors = np.array([each.value - test.truth for each in forecasts])
+    trial = test.methods["tail"]
+    assert (trial.bias, trial.rmse) == pytest.approx((errors.mean(), np.mean(errors**2) ** 0.5))
+    assert trial.coverage == np.mean([each.low <= test.truth <= each.high for each in forecasts])
+    assert np.isnan(test.methods["counting"].coverage)
+
+
+def test_the_published_size_is_the_mean_over_galleries_of_a_larger_set(simulated_scores):
+    matrix = simulated_scores(1100, 3)
+    experiment = gallery.paper_experiment(Scores.from_matrix(matrix), published_size=True)
+    ahead = np.sum(matrix > matrix.diagonal()[:, None], axis=1)
+    assert experiment.sizes == [100, 500, 1005, 1100]
+    assert experiment.actual[2] == pytest.approx(stats.hypergeom.pmf(0, 1099, ahead, 1004).mean())

@@ -1,14 +1,19 @@
 """Identification accuracy as the gallery grows."""
 
 from recogstat.gallery import binomial
-from recogstat.gallery.backtesting import backtest, paper_experiment
-from recogstat.gallery.comparisons import compare
+from recogstat.gallery.backtesting import backtest
+from recogstat.gallery.binomial import paper_models
+from recogstat.gallery.comparisons import compare, compare_all
+from recogstat.gallery.experiment import paper_experiment
 from recogstat.gallery.forecasting import tail
 from recogstat.gallery.forecasting.forecasts import forecast, largest_gallery
 from recogstat.gallery.forecasting.planning import plan
+from recogstat.gallery.groups import by_group
 from recogstat.gallery.open_set import OpenSet, highest_non_mates
 from recogstat.gallery.ranks import cmc
 from recogstat.gallery.readers.formats import read
+from recogstat.gallery.readers.subjects import read_groups
+from recogstat.gallery.retrieval import compare_retrieval, retrieval
 from recogstat.gallery.scoring.scores import Scores
 
 __all__ = [
@@ -16,13 +21,19 @@ __all__ = [
     "Scores",
     "backtest",
     "binomial",
+    "by_group",
     "cmc",
     "compare",
+    "compare_all",
+    "compare_retrieval",
     "forecast",
     "highest_non_mates",
     "largest_gallery",
     "paper_experiment",
+    "paper_models",
     "plan",
     "read",
+    "read_groups",
+    "retrieval",
     "tail",
 ]

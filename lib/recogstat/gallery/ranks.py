@@ -5,60 +5,143 @@ from scipy.special import gammaln
 
 from recogstat.estimate import Array, Estimate, clustered_variance, effective_trials, wilson
 from recogstat.gallery.scoring.scores import Scores
-from recogstat.gallery.scoring.standings import Standings
+from recogstat.gallery.scoring.standings import Ranks
+
+FIRST_RANKS = 20  # intervals are worked out at each of these, and at a few ranks beyond
+MOST_UNKNOWN = 0.002  # the share of probes that a candidate list may leave undecided before a value is withheld
 
 
 def cmc(scores: Scores, *, level: float = 0.95) -> Estimate:
-    """The share of mated probes whose mate is within each rank; `.value[0]` is rank 1.
+    """The cumulative match characteristic: the share of mated probes whose mate is within each rank.
 
     A mate tied with t non-mates takes each of its t+1 ranks with equal chance. A failed probe takes none.
+
+    Parameters
+    ----------
+    scores
+        The probes' scores against the gallery.
+    level
+        The confidence of Wilson's interval, for which subjects are the independent units.
+
+    Returns
+    -------
+    Estimate
+        Entry 0 is rank 1. It ends at the gallery's size, or at the length of a candidate list.
+        The lower bound never falls as the rank rises.
+
+    Examples
+    --------
+    >>> scores = Scores.from_matrix([[9, 1, 2], [8, 7, 3], [0, 4, 6]])
+    >>> cmc(scores).value.round(2)
+    array([0.67, 1.  , 1.  ])
     """
-    standings = scores.ranks
-    size, share = standings.size, ~standings.failed / (standings.tied + 1)
-    steps = np.bincount(standings.ahead, share, size + 1)
-    steps -= np.bincount(standings.ahead + standings.tied + 1, share, size + 1)
-    processed = 1 - standings.failed.mean()
-    value = np.clip(np.maximum(steps[:size].cumsum(), 0).cumsum() / len(share), 0, processed)
-    value[(standings.ahead + standings.tied)[~standings.failed].max(initial=0) :] = processed  # free of rounding
-    trials: Array | int = len(share)
-    if standings.subjects < len(share):
+    ranks = scores.ranks
+    value = share_within_each_rank(ranks)
+    trials: Array | int = len(ranks.subject)
+    if ranks.subjects < len(ranks.subject):
         # How much a subject's probes are alike changes slowly with rank, so a few ranks are enough to measure it.
-        ranks = np.unique(np.geomspace(1, size, 60).round())
-        within = np.clip(ranks[:, None] - standings.ahead, 0, standings.tied + 1) * share
-        trials = np.interp(np.arange(1, size + 1), ranks, independent_probes(within, standings))
-    return wilson(value, trials, level, max(standings.subjects - 1, 1))
+        measured = np.union1d(np.arange(1, FIRST_RANKS + 1), np.geomspace(1, ranks.depth, 40).round())
+        measured = measured[measured <= ranks.depth]
+        chances = within_rank(ranks, measured[:, None])
+        trials = np.interp(np.arange(1, ranks.depth + 1), measured, independent_probes(chances, ranks))
+    interval = wilson(value, trials, level, degrees_of_freedom(ranks))
+    return Estimate(value, np.maximum.accumulate(interval.low), interval.high)
 
 
-def exact_chances(standings: Standings, sizes: Array, rank: int = 1) -> Array:
-    """Sizes × probes: the chance of being within `rank` in a random gallery of each size, up to the observed one.
+def share_within_each_rank(ranks: Ranks) -> Array:
+    found = has_rank(ranks)
+    first = ranks.ahead[found]
+    places = ranks.tied[found] + 1
+    # Each probe is spread evenly over its places: the density steps up at the first, and down after the last.
+    steps = np.bincount(first, 1 / places, ranks.depth)[: ranks.depth]
+    steps = steps - np.bincount(first + places, 1 / places, ranks.depth)[: ranks.depth]
+    density = np.maximum(steps.cumsum(), 0) / len(found)
+    share = np.minimum(density.cumsum(), found.mean())
+    share[(first + places - 1).max(initial=0) :] = found.mean()  # free of rounding
+    return share
 
-    With j of the m non-mates ahead, the number drawn into a gallery of k is hypergeometric.
+
+def has_rank(ranks: Ranks) -> Array:
+    """Whether each mate was returned at all: its probe did not fail, and it is not missing from a candidate list."""
+    return ~(ranks.failed | ranks.unlisted)
+
+
+def within_rank(ranks: Ranks, rank: int | Array = 1) -> Array:
+    """Each mated probe's chance of being within `rank` in the observed gallery: 0 or 1, unless its mate is tied."""
+    places = ranks.tied + 1
+    return np.clip(rank - ranks.ahead, 0, places) / places * has_rank(ranks)
+
+
+def exact_accuracy(ranks: Ranks, sizes: Array, rank: int, level: float) -> Estimate:
+    """The share of mated probes within `rank`, averaged over all galleries of each size up to the observed one.
+
+    A mate that is not in its candidate list may come first in a much smaller gallery. Where that leaves the share
+    in doubt, the value is NaN, and the bounds allow for both outcomes.
     """
-    rivals, first, last = standings.size - 1, standings.ahead, standings.ahead + standings.tied
-    edges = np.bincount(first, minlength=rivals + 2) - np.bincount(last + 1, minlength=rivals + 2)
-    ahead = np.flatnonzero(edges.cumsum())  # every j that some probe can take when its ties are broken
+    interval = mean_chance(exact_chances(ranks, sizes, rank), ranks, level)
+    low = interval.low
+    if ranks.subjects < len(ranks.subject):
+        # A lower bound for one rank holds for all later ones, where too few errors may be left to narrow it.
+        for earlier in range(1, min(rank, FIRST_RANKS + 1)):
+            low = np.maximum(low, mean_chance(exact_chances(ranks, sizes, earlier), ranks, level).low)
+    if not ranks.unlisted.any():
+        return Estimate(interval.value, low, interval.high)
+    unknown = ranks.unlisted.mean() * chance_behind(np.array([ranks.depth]), ranks.size, sizes, rank)[:, 0]
+    value = np.where(unknown > MOST_UNKNOWN, np.nan, interval.value)
+    return Estimate(value, low, np.minimum(interval.high + unknown, 1))
+
+
+def exact_chances(ranks: Ranks, sizes: Array, rank: int = 1) -> Array:
+    """Sizes × mated probes: the chance of being within `rank` in a random gallery of each size, up to the observed one.
+
+    A failed probe is a miss, and so is a mate that is not in its candidate list.
+    """
+    if np.all(np.equal(sizes, ranks.size)):
+        return np.tile(within_rank(ranks, rank), (len(sizes), 1))
+    found = has_rank(ranks)
+    first = ranks.ahead * found
+    places = ranks.tied * found + 1
+    # Only the places that some mate can take, when its ties are broken, need working out.
+    closing = np.bincount(first + places)
+    taken = np.flatnonzero((np.bincount(first, minlength=len(closing)) - closing).cumsum())
+    running_total = np.zeros((len(sizes), len(taken) + 1))
+    running_total[:, 1:] = chance_behind(taken, ranks.size, sizes, rank).cumsum(axis=1)
+    start = np.searchsorted(taken, first)
+    return (running_total[:, start + places] - running_total[:, start]) * (found / places)
+
+
+def chance_behind(ahead: Array, observed: int, sizes: Array, rank: int) -> Array:
+    """Sizes × `ahead`: the chance of being within `rank`, for a mate with so many non-mates ahead of it now.
+
+    The number of those that a random gallery includes is hypergeometric.
+    """
+    rivals = observed - 1
     drawn = np.asarray(sizes)[:, None] - 1
-    chance = sum(
-        np.exp(log_choose(ahead, x) + log_choose(rivals - ahead, drawn - x) - log_choose(rivals, drawn))
-        for x in range(min(rank, standings.size))
-    )
-    total = np.pad(np.cumsum(np.minimum(chance, 1), axis=1), ((0, 0), (1, 0)))
-    start = np.searchsorted(ahead, first)
-    return (total[:, start + standings.tied + 1] - total[:, start]) / (standings.tied + 1) * ~standings.failed
+    log_galleries = log_choose(rivals, drawn)
+    chance = np.zeros((len(drawn), len(ahead)))
+    for included in range(min(rank, observed)):
+        chance += np.exp(log_choose(ahead, included) + log_choose(rivals - ahead, drawn - included) - log_galleries)
+    return np.minimum(chance, 1)
 
 
-def mean_chance(chances: Array, standings: Standings, level: float) -> Estimate:
+def mean_chance(chances: Array, ranks: Ranks, level: float) -> Estimate:
     """The mean of each row of `chances`, with an interval for new subjects of the same kind."""
     value = np.clip(chances.mean(axis=1), 0, 1)
-    return wilson(value, independent_probes(chances, standings), level, max(standings.subjects - 1, 1))
+    return wilson(value, independent_probes(chances, ranks), level, degrees_of_freedom(ranks))
 
 
-def independent_probes(chances: Array, standings: Standings) -> Array:
-    """What the probes are worth as independent trials, when whole subjects are resampled. Never more than there are."""
-    trials = effective_trials(chances.mean(axis=1), clustered_variance(chances, standings.subject), standings.subjects)
-    return np.clip(trials, standings.subjects, len(standings.subject))
+def independent_probes(chances: Array, ranks: Ranks) -> Array:
+    """The effective sample size of each row of `chances`: at least the subjects, and at most the probes."""
+    if ranks.subjects == len(ranks.subject):
+        return np.full(len(chances), float(ranks.subjects))
+    trials = effective_trials(chances.mean(axis=1), clustered_variance(chances, ranks.subject), ranks.subjects)
+    return np.clip(trials, ranks.subjects, len(ranks.subject))
 
 
-def log_choose(n: Array | int, k: Array | int) -> Array:
+def degrees_of_freedom(ranks: Ranks) -> int:
+    return max(ranks.subjects - 1, 1)
+
+
+def log_choose(n: Array | float, k: Array | float) -> Array:
     """log C(n, k), which is -inf unless 0 ≤ k ≤ n."""
     return gammaln(np.add(n, 1)) - gammaln(np.maximum(k, -1) + 1) - gammaln(np.maximum(np.subtract(n, k), -1) + 1)

@@ -1,0 +1,136 @@
+"""Accuracy at the sizes wanted, and the largest gallery that meets a target."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from recogstat import words
+from recogstat.estimate import Estimate
+from recogstat.gallery import plots, tail
+from recogstat.report.findings.finding import Finding
+from recogstat.report.findings.gallery.scope import Scope
+from recogstat.report.findings.gallery.wording import UNDEFINED, rate, share_or_bounds
+
+Accuracy = Mapping[str, Mapping[int, Estimate]]  # by system and rank, at each of the scope's sizes
+
+
+def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate]) -> Finding:
+    finding = Finding()
+    for name, by_rank in accuracy.items():
+        finding.record(
+            name,
+            ranks={rank: entries(scope, estimates) for rank, estimates in by_rank.items()},
+            largest_gallery={"target": scope.target, "subjects": largest.get(name, UNDEFINED)},
+        )
+        finding.warn(scope.about(name, tail.obstacle(scope.systems[name].standings) or ""))
+    for name in scope.detailed:
+        rows = [row_at(scope, name, size, accuracy[name]) for size in scope.sizes_of(name)]
+        caption = f"The share of probes{scope.of(name)} whose mate is within each rank, with 95% intervals."
+        finding.table("forecasts", caption, rows)
+    if scope.is_open_set:  # another figure leads the report
+        show_figure(finding, scope, "")
+    if scope.target:
+        finding.say(*(growth(scope, name, scope.target, size) for name, size in largest.items()))
+    if scope.forecastable:
+        finding.say(
+            "A forecast holds for a gallery and probes of the same kind as those tested.",
+            f"The method was validated on real scores to {tail.VALIDATED_REACH} times the observed size.",
+        )
+    finding.warn(reach_warning(scope))
+    return finding
+
+
+def show_figure(finding: Finding, scope: Scope, summary: str) -> None:
+    drawn = plots.forecasts(list(scope.detailed.values()), scope.wanted, others=scope.others)
+    caption = f"Rank-1 accuracy as the gallery grows. {how_to_read(scope)}"
+    finding.figure("forecast", drawn, caption, f"Rank-1 accuracy against gallery size. {summary}")
+
+
+def how_to_read(scope: Scope) -> str:
+    """For the caption of a figure against gallery size."""
+    sentences = ["The solid line is the mean over random galleries, up to the marker at the observed size."]
+    beyond = [name for name, scores in scope.detailed.items() if scope.sizes_of(name)[-1] > scores.size]
+    if any(name in scope.forecastable for name in beyond):
+        sentences.append("The dashed line is forecast.")
+    elif beyond:
+        sentences.append("Past it there is no forecast, only bounds that assume no model.")
+    return " ".join([*sentences, "A band is a 95% interval for new subjects of the same kind."])
+
+
+def entries(scope: Scope, estimates: Estimate) -> list[dict[str, Any]]:
+    """For results.json, at the sizes wanted."""
+    return [{"size": size} | vars(scope.at(estimates, size)) for size in scope.wanted]
+
+
+def row_at(scope: Scope, name: str, size: int, by_rank: Mapping[int, Estimate]) -> dict[str, Any]:
+    row = {scope.size_heading: size, "Basis": basis(scope, name, size, scope.at(by_rank[1], size))}
+    return row | {f"Rank {rank}": scope.printable(name, size, scope.at(by_rank[rank], size)) for rank in by_rank}
+
+
+def basis(scope: Scope, name: str, size: int, estimate: Estimate) -> str:
+    """What the figure at a size rests on."""
+    observed = scope.systems[name].size
+    if np.isnan(estimate.value):
+        return "bounds only"
+    if size == observed:
+        return "observed"
+    if size < observed:
+        return "exact"
+    return "forecast" if scope.is_validated(name, size) else "not validated"
+
+
+def reach_warning(scope: Scope) -> str:
+    """Only of a size that the user asked for."""
+    sizes = [
+        size for size in scope.asked or [] if not all(scope.is_validated(name, size) for name in scope.forecastable)
+    ]
+    if not sizes:
+        return ""
+    needed = -(-max(sizes) // tail.VALIDATED_REACH)
+    return (
+        f"{words.listed([f'{size:,}' for size in sorted(set(sizes))])} {scope.unit}s is past the validated reach, "
+        f"{tail.VALIDATED_REACH} times the observed size. Only a range is given, and it may not hold. "
+        f"A test with {scope.counted(needed)} would reach that far."
+    )
+
+
+def at_size(scope: Scope, name: str, size: int, rank_1: Estimate) -> str:
+    """A sentence on rank-1 at a size other than the observed one, to follow one that names the measure."""
+    estimate = scope.printable(name, size, scope.at(rank_1, size))
+    figure = share_or_bounds(estimate)
+    match basis(scope, name, size, scope.at(rank_1, size)):
+        case "exact":
+            return f"Among {size:,}, it is {figure}."
+        case "forecast":
+            return f"Among {size:,}, it is forecast to be {figure}."
+        case "not validated":
+            return f"Among {size:,}, which is past the validated reach, the model puts it {figure}."
+    if size < scope.systems[name].size:
+        return f"Among {size:,}, the candidate lists show only that it is {figure}."
+    return f"Among {size:,} there is no forecast, but it lies {figure}."
+
+
+def growth(scope: Scope, name: str, target: float, largest: Estimate) -> str:
+    """How far the gallery can grow before rank-1 falls under the target."""
+    observed = scope.systems[name].size
+    reach = tail.VALIDATED_REACH * observed
+    rank_1, goal = f"Rank-1{scope.of(name)}", rate(target)
+
+    def size(value: float) -> str:
+        return f"{max(value, 1):,.0f}" if value <= observed else words.about(value)
+
+    if np.isnan(largest.value) and name not in scope.forecastable:
+        return f"{rank_1} is at least {goal} up to the observed size, and cannot be forecast further."
+    if np.isnan(largest.value):
+        return f"{rank_1} is under {goal} in every gallery for which the candidate lists give it."
+    if largest.value < 2:
+        return f"{rank_1} is under {goal} even with two {scope.unit}s."
+    if largest.value > reach:
+        sentence = f"{rank_1} is forecast to stay at or above {goal} up to the validated reach, {scope.counted(reach)}."
+        if largest.low <= reach:
+            sentence += f" The interval allows it to fall under that from {size(largest.low)}."
+        return sentence
+    most = size(largest.value) if largest.value <= observed else f"about {size(largest.value)}"
+    upper = f"to {size(largest.high)}" if largest.high <= reach else "or more"
+    return f"{rank_1} stays at or above {goal} up to {most} {scope.unit}s ({size(largest.low)} {upper})."

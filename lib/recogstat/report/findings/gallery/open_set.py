@@ -1,0 +1,190 @@
+"""Searches that must also reject strangers: at the observed size, at a wanted FPIR, and at a given threshold."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from recogstat import words
+from recogstat.estimate import Estimate
+from recogstat.gallery import OpenSet, Scores, plots
+from recogstat.gallery.open_set import OpenSetPoint
+from recogstat.report.findings.finding import Finding
+from recogstat.report.findings.gallery.scope import Scope
+from recogstat.report.findings.gallery.wording import rate, share_or_bounds, small_share
+
+OpenSetForecast = ThresholdForecast = Any
+
+
+def open_set(scope: Scope, searches: Mapping[str, OpenSet], points: Mapping[str, Sequence[OpenSetPoint]]) -> Finding:
+    finding = Finding()
+    rows = []
+    for name, search in searches.items():
+        finding.record(name, open_set=points[name])
+        rows += [point_row(scope, name, point) for point in points[name] if point.resolvable]
+        if name in scope.detailed:
+            finding.say(unmated_searches(scope, name, search), *rates_reached(search, points[name]))
+    if rows:
+        drawn = plots.open_set_curves({name: searches[name] for name in scope.detailed})
+        caption = "Missed against false identifications, at the observed gallery size. Lower is better."
+        alt = f"FNIR against FPIR. At an FPIR of {rate(rows[0]['FPIR'])}, FNIR is {rows[0]['FNIR'].value:.1%}."
+        finding.figure("open-set", drawn, caption, alt)
+    caption = "Operating points at the observed size, with 95% intervals that include the threshold's own uncertainty."
+    finding.table("open-set", caption, rows, {"FPIR": rate, "Threshold": words.exact})
+    return finding
+
+
+def point_row(scope: Scope, name: str, point: OpenSetPoint) -> dict[str, Any]:
+    return scope.column(name) | {
+        "FPIR": point.fpir,
+        "FNIR": point.fnir,
+        "Threshold": shortest_threshold(scope.systems[name], point.threshold),
+        "False identifications": point.false_positives,
+    }
+
+
+def shortest_threshold(scores: Scores, threshold: float) -> float:
+    """A threshold with the fewest digits that accept the same searches, and no looser than need be."""
+    standings = scores.standings
+    seen = np.concatenate([standings.mate, standings.top[:, 0], standings.unmated_best])
+    similarity = scores.sign * threshold
+    rejected = seen[seen < similarity].max(initial=-np.inf)
+    if not np.isfinite(threshold):
+        return threshold
+    return float(words.threshold(threshold, scores.sign * rejected).replace("−", "-"))
+
+
+def unmated_searches(scope: Scope, name: str, search: OpenSet) -> str:
+    if search.mates_left_out:
+        return f"No probe{scope.of(name)} is unmated, so each also searched the gallery with its mate left out."
+    return f"FPIR{scope.of(name)} rests on {words.count(len(search.impostors), 'unmated probe')}."
+
+
+def rates_reached(search: OpenSet, points: Sequence[OpenSetPoint]) -> list[str]:
+    """FNIR at the lowest FPIR where it is well bounded, and the first FPIR that is too low to measure."""
+    resolved = [point for point in points if point.resolvable]
+    unresolved = [point for point in points if not point.resolvable]
+    sentences = []
+    if resolved:
+        best = min((point for point in resolved if point.fnir.high < 1), key=lambda p: p.fpir, default=resolved[0])
+        sentences.append(f"At an FPIR of {rate(best.fpir)}, FNIR is {best.fnir:.1%}.")
+    if unresolved:
+        sentences.append(
+            f"An FPIR of {rate(unresolved[0].fpir)} is not resolvable: 0 of {len(search.impostors):,} false "
+            f"identifications shows only that it is under {small_share(unresolved[0].fpir_bound)}."
+        )
+    return sentences
+
+
+def open_set_forecasts(scope: Scope, forecasts: Mapping[str, Sequence[OpenSetForecast]]) -> Finding:
+    finding = Finding()
+    for name in scope.systems:
+        made = forecasts.get(name, [])
+        finding.record(name, open_set_forecasts=[each for each in made if scope.is_recorded(each.size)])
+        if not made or name not in scope.detailed:
+            continue
+        rows = [forecast_row(scope, name, each) for each in made]
+        caption = (
+            f"The threshold{scope.of(name)} that holds each FPIR, and the misses that it costs. Intervals are 95%."
+        )
+        decimals = max(decimals_earned(each.threshold) for each in made)
+        finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": f"z.{decimals}f"})
+        out_of_reach = [each for each in made if not each.resolvable]
+        finding.say(*(at_fpir(scope, name, each) for each in out_of_reach[:1]))
+    return finding
+
+
+def forecast_row(scope: Scope, name: str, forecast: OpenSetForecast) -> dict[str, Any]:
+    return {
+        scope.size_heading: forecast.size,
+        "FPIR": forecast.fpir,
+        "Threshold": scope.printable(name, forecast.size, forecast.threshold),
+        "FNIR": scope.printable(name, forecast.size, forecast.fnir),
+    }
+
+
+def decimals_earned(threshold: Estimate) -> int:
+    """Enough decimals that rounding moves a threshold by little of its interval's width."""
+    width = threshold.high - threshold.low
+    if not 0 < width < np.inf:
+        ends = np.abs([threshold.low, threshold.value, threshold.high])
+        width = ends[np.isfinite(ends)].max(initial=0) / 100 or 1
+    return int(np.clip(1 - math.floor(math.log10(width)), 0, 16))
+
+
+def at_fpir(scope: Scope, name: str, forecast: OpenSetForecast) -> str:
+    """The threshold and FNIR at one size and FPIR, or the bounds where there are none."""
+    scores = scope.systems[name]
+    goal = f"false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} among {scope.counted(forecast.size)}"
+    if not forecast.resolvable:
+        return f"This test cannot give a threshold that holds {goal}. {bounds_at_fpir(scores, forecast)}"
+    fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
+    if not scope.is_validated(name, forecast.size):
+        return f"Holding {goal} is past the validated reach; the model puts the misses (FNIR) {fnir}."
+    threshold = forecast.threshold
+    spec = f"z.{decimals_earned(threshold)}f"
+    setting = format(threshold if np.isfinite(threshold.high - threshold.low) else threshold.value, spec)
+    verb = "are then forecast to be" if forecast.size > scores.size else "are then"
+    return f"To hold {goal}, set the threshold to {setting}; misses (FNIR) {verb} {fnir}."
+
+
+def bounds_at_fpir(scores: Scores, forecast: OpenSetForecast) -> str:
+    sentences = []
+    loosest = forecast.threshold.high if scores.distance else forecast.threshold.low
+    if np.isfinite(loosest):
+        side = "under" if scores.distance else "over"
+        sentences.append(
+            f"It lies {side} {words.number(loosest, 4)}, where misses (FNIR) are at least {forecast.fnir.low:.1%}."
+        )
+    if forecast.subjects_needed:
+        sentences.append(f"Finding it would take a test of about {words.about(forecast.subjects_needed)} subjects.")
+    return " ".join(sentences)
+
+
+def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecast]]) -> Finding:
+    finding = Finding()
+    for name in scope.systems:
+        made = forecasts.get(name, [])
+        finding.record(name, at_threshold=[each for each in made if scope.is_recorded(each.size)] or None)
+        if not made or name not in scope.detailed:
+            continue
+        rows = [
+            {
+                scope.size_heading: each.size,
+                "FPIR": scope.printable(name, each.size, each.fpir),
+                "FNIR": scope.printable(name, each.size, each.fnir),
+            }
+            for each in made
+        ]
+        caption = f"Errors{scope.of(name)} at the threshold {words.exact(made[0].threshold)}, with 95% intervals."
+        finding.table("at-threshold", caption, rows, {"FPIR": small_share})
+        finding.warn(scope.about(name, outside_the_scores(scope.systems[name], made[0].threshold)))
+    return finding
+
+
+def outside_the_scores(scores: Scores, threshold: float) -> str:
+    """A threshold that accepts every search or none is most likely on another scale."""
+    standings = scores.standings
+    seen = np.concatenate([standings.mate, standings.top[:, 0], standings.unmated_best])
+    seen = scores.sign * seen[np.isfinite(seen)]
+    if not len(seen) or seen.min() <= threshold <= seen.max():
+        return ""
+    return (
+        f"The threshold {words.exact(threshold)} lies outside the mates' and best non-mates' scores, which run from "
+        f"{words.number(seen.min())} to {words.number(seen.max())}. Check that it is on their scale."
+    )
+
+
+def errors_at(scope: Scope, name: str, forecast: ThresholdForecast) -> str:
+    """FPIR and FNIR at one size."""
+    fpir = share_or_bounds(scope.printable(name, forecast.size, forecast.fpir))
+    fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
+    where = f"At the threshold {words.exact(forecast.threshold)} among {scope.counted(forecast.size)}"
+    verb = "are"
+    if not scope.is_validated(name, forecast.size):
+        where += ", which is past the validated reach"
+        verb = "may be"
+    elif forecast.size > scope.systems[name].size:
+        verb = "are forecast to be"
+    return f"{where}, false identifications (FPIR){scope.of(name)} {verb} {fpir}, and misses (FNIR) {fnir}."

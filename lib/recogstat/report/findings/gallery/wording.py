@@ -1,0 +1,43 @@
+"""Phrases that several sections use."""
+
+import math
+
+import numpy as np
+
+from recogstat import words
+from recogstat.estimate import Difference, Estimate
+
+SIGNIFICANCE = 0.05
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+
+
+def signed(share: float) -> str:
+    return words.points(share, signed=True)
+
+
+def gap(difference: Difference) -> str:
+    """As in "+2.3 points (−1.0 to +5.6; p = 0.170)"."""
+    estimate = difference.estimate
+    interval = f"{signed(estimate.low)} to {signed(estimate.high)}"
+    return f"{signed(estimate.value)} points ({interval}; {words.p_value(difference.p_value)})"
+
+
+def rate(share: float) -> str:
+    """A rate that was chosen, with all its digits."""
+    return f"{np.format_float_positional(round(100 * share, 10), trim='-')}%"
+
+
+def small_share(share: float) -> str:
+    """A measured share, with a second digit however small it is."""
+    decimals = 1
+    if 0 < share < 0.01:
+        decimals = min(-math.floor(math.log10(share)) - 1, 6)
+    return f"{share:.{decimals}%}"
+
+
+def share_or_bounds(estimate: Estimate) -> str:
+    """As in "88.4% (85.3% to 90.9%)", or "between 40.1% and 70.2%" where there is no value."""
+    value, low, high = map(small_share, (estimate.value, estimate.low, estimate.high))
+    if np.isnan(estimate.value):
+        return f"between {low} and {high}"
+    return f"{value} ({low} to {high})"

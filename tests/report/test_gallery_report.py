@@ -1,0 +1,338 @@
+"""What the gallery report says. Most tests run the notebook's cells in this process, and keep its findings."""
+
+import json
+import re
+from dataclasses import dataclass
+from html import unescape
+
+import numpy as np
+import polars as pl
+import pytest
+
+from recogstat.report.findings.blocks import Figure, Table
+from recogstat.report.notebook import Report
+from recogstat.report.running import contents, templates
+
+CELLS = json.loads((templates.FOLDER / "gallery.ipynb").read_text("utf-8"))["cells"]
+CODE = ["".join(cell["source"]) for cell in CELLS if cell["cell_type"] == "code"]
+HOSTILE = ["<script>alert(1)</script>", "$x$", "*a*", "=1+1", r"$\frac{", "_under", "a&b"]
+LEAKS = r"\b(nan|inf|None|undefined)\b|np\.float|array\("
+
+
+@dataclass
+class Run:
+    findings: list
+
+    def __post_init__(self):
+        self.results = json.loads(contents.as_json(contents.results_of(self.findings)))
+        self.system = next(iter(self.results["systems"].values()))
+        self.answer = " ".join(self.results["answer"])
+        self.warnings = " ".join(self.results["warnings"])
+        self.text = "\n".join(finding.text for finding in self.findings)
+        assert not re.search(LEAKS, self.text + self.warnings)
+
+    def blocks(self, kind):
+        return [block for finding in self.findings for block in finding.blocks if isinstance(block, kind)]
+
+    def rows(self, name):
+        return next(table.rows for table in self.blocks(Table) if table.name == name)
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """Run the notebook. Each system is a file, a matrix, or a dict of arrays; options are the parameters."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(systems, **options):
+        findings, files = [], []
+        monkeypatch.setattr(Report, "show", lambda _, finding: finding and findings.append(finding))
+        monkeypatch.setattr(Report, "finish", lambda _: None)
+        for name, system in (systems if isinstance(systems, dict) else {"s": systems}).items():
+            files.append(system if isinstance(system, str) else f"{name}.npz")
+            if not isinstance(system, str):
+                np.savez(files[-1], **(system if isinstance(system, dict) else with_ids(system)))
+        variables = {}
+        exec(CODE[0], variables)
+        variables |= options | {"scores": files}
+        for cell in CODE[1:]:
+            exec(cell, variables)
+        return Run(findings)
+
+    return run
+
+
+def with_ids(matrix):
+    return {"scores": matrix, "probe_ids": np.arange(len(matrix)), "gallery_ids": np.arange(matrix.shape[1])}
+
+
+def ranked(places, size=50):
+    """Scores in which the mate of probe i has the rank places[i]."""
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(len(places), size))
+    for row, place in enumerate(places):
+        rivals = np.sort(np.delete(matrix[row], row))[::-1]
+        matrix[row, row] = rivals[place - 1] + (1 + rng.random() if place == 1 else 1e-6)
+    return matrix
+
+
+def test_the_notebook_is_short():
+    lines = [len([line for line in cell.splitlines() if line.strip()]) for cell in CODE]
+    assert sum(lines) <= 150
+    assert max(lines[1:]) <= 15
+
+
+def test_a_default_run_warns_of_nothing_and_quotes_no_target(study, simulated_scores):
+    matrix = simulated_scores(130, 3.5)
+    run = study(matrix)
+    assert not run.warnings
+    assert f"rank-1 accuracy is {np.mean(matrix.argmax(axis=1) == np.arange(130)):.1%}" in run.answer
+    assert f"Among 1,000, it is forecast to be {run.system['forecasts']['tail'][0]['value']:.1%}" in run.answer
+    assert not re.search("stays at or above|asked for", run.text)
+    assert [each["size"] for each in run.system["forecasts"]["counting"]] == [1000, 10000]
+    assert run.system["largest_gallery"] == {"target": None, "subjects": dict.fromkeys(["value", "low", "high"])}
+    assert all(run.system[key] for key in ("counts", "cmc", "ranks", "backtest", "plan", "open_set", "experiment"))
+
+
+def test_nothing_before_the_published_method_cites_it(study, simulated_scores):
+    text = study(simulated_scores(130, 3.5)).text
+    before, _, after = text.partition("Among 1,000 subjects, Eq. 7 gives")
+    prose = [
+        "".join(cell["source"])
+        for cell in CELLS
+        if cell["cell_type"] == "markdown" and not cell["metadata"].get("tags")
+    ]
+    assert after
+    assert not re.search(r"(?i)the paper|Eq\. ", before + " ".join(prose[:-1]))
+
+
+def test_the_answer_covers_each_size_asked_for_and_gives_no_value_past_the_reach(study, simulated_scores):
+    run = study(simulated_scores(50, 3), sizes=[20, 300, 2000, 10**7])
+    values = [f"{each['value']:.1%}" for each in run.system["forecasts"]["tail"]]
+    assert f"Among 20, it is {values[0]}" in run.answer
+    assert f"Among 300, it is forecast to be {values[1]}" in run.answer
+    assert f"Among 2,000, it is forecast to be {values[2]}" in run.answer
+    assert "Among 10,000,000, which is past the validated reach, the model puts it between" in run.answer
+    assert np.isnan(run.rows("forecasts")[-1]["Rank 1"].value)
+    assert "10,000,000 subjects is past" in run.warnings
+    assert "A test with 100,000 subjects" in run.warnings
+
+
+@pytest.mark.parametrize(
+    ("lift", "target", "says"),
+    [
+        (1.5, 0.99, "is under 99% even with two subjects"),
+        (2.5, 0.8, r"stays at or above 80% up to \d+ subjects"),
+        (3, 0.6, "stays at or above 60% up to about"),
+        (9, 0.5, "stay at or above 50% up to the validated reach, 5,000 subjects"),
+    ],
+)
+def test_a_target(study, simulated_scores, lift, target, says):
+    assert re.search(says, study(simulated_scores(50, lift), target=target).answer)
+
+
+def test_a_result_at_chance_says_so_first_and_gets_no_forecast(study, simulated_scores):
+    run = study({"good": simulated_scores(70, 3), "blind": simulated_scores(70, 0)}, sizes=[1000], fpir=[0.1])
+    blind = run.results["systems"]["blind"]
+    assert re.search("of blind .* chance", run.results["answer"][0])
+    assert {entries[0]["value"] for entries in blind["forecasts"].values()} == {None}
+    assert (blind["backtest"], blind["plan"], blind["open_set_forecasts"]) == (None, None, [])
+    assert "chance" not in study(simulated_scores(70, 1)).answer
+
+
+@pytest.mark.parametrize("matrix", [np.full((4, 4), 0.5), np.eye(2), np.eye(120)], ids=["tied", "two", "perfect"])
+@pytest.mark.parametrize("options", [{}, {"fpir": [0.1], "threshold": 0.5, "target": 0.9}], ids=["plain", "asked"])
+def test_degenerate_scores_still_give_a_report(study, matrix, options):
+    run = study(matrix, **options)
+    assert f"rank-1 accuracy is {matrix[0, 0] / matrix[0].sum():.1%}" in run.answer
+    assert run.warnings
+
+
+@pytest.mark.parametrize("centre", [0.5, 1, -300])
+def test_scores_that_differ_only_in_their_last_digits(study, simulated_scores, centre):
+    run = study(centre * (1 + np.sign(centre) * 1e-15 * simulated_scores(30, 4)))
+    assert "scores" in [figure.name for figure in run.blocks(Figure)]
+
+
+def test_each_doubt_about_the_input_is_raised_only_when_due(study, simulated_scores):
+    sound = simulated_scores(50, 4)
+    failed, tied = sound.copy(), sound.copy()
+    failed[:10] = np.nan
+    tied[np.arange(5), np.arange(5)] = tied[np.arange(5), 49] = 9
+    processed = np.mean(sound.argmax(axis=1)[10:] == np.arange(10, 50))
+    doubts = {
+        f"10 of 50 mated probes had no score for the mate, and count as misses. Among those processed, rank-1 is {processed:.1%}": failed,
+        "30 of 50 probes have no mate": sound[:, :20],
+        "5 of 50 mated probes tie for first place": tied,
+        "Every mate has the same top score": np.where(np.eye(50), 9, sound),
+    }
+    for doubt, matrix in doubts.items():
+        warnings = study(matrix).warnings
+        assert [each for each in doubts if each in warnings] == [doubt]
+    assert not study(sound[:, :30]).warnings
+
+
+@pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
+def test_the_better_system_is_named_in_either_order(study, simulated_scores, names):
+    matrices = {"a": simulated_scores(50, 1.5), "b": simulated_scores(50, 4)}
+    run = study({name: matrices[name] for name in names})
+    assert run.answer.startswith("b is better than a")
+    assert run.results["verdicts"][0].startswith("b is better than a")
+    assert (run.results["comparisons"][0]["accuracy"]["estimate"]["value"][0] > 0) == (names[0] == "b")
+
+
+@pytest.mark.parametrize(("misses", "says"), [(5, "These data do not show which"), (6, "a is better than b")])
+def test_a_verdict_needs_six_disagreements(study, misses, says):
+    assert study({"a": ranked([1] * 50), "b": ranked([2] * misses + [1] * (50 - misses))}).answer.startswith(says)
+
+
+@pytest.mark.parametrize("names", [("sharp", "steady"), ("steady", "sharp")])
+def test_curves_that_cross(study, names):
+    matrices = {"sharp": ranked([1] * 30 + [25] * 20), "steady": ranked([1] * 15 + [2] * 35)}
+    answer = study({name: matrices[name] for name in names}).answer
+    assert answer.startswith("sharp leads steady, but not by every measure")
+    assert "Their curves cross: at rank 5, steady is ahead by 40.0 points (+" in answer
+    assert "is better" not in answer
+
+
+@pytest.mark.parametrize(
+    ("lifts", "says"),
+    [
+        ((3, 3), "a and b do equally well on every subject at every rank compared"),
+        ((3, 3, 3), "All 3 systems have the same rank-1."),
+        ((1, 3, 3, 3), "Of 4 systems, b, c and d tie for the highest rank-1."),
+        ((2, 4, 2), "Of 3 systems, b has the highest rank-1, and a and c tie behind it."),
+        ((2.5, 1, 4), "Of 3 systems, c and a lead. c is better than a"),
+    ],
+)
+def test_only_systems_that_are_ahead_lead(study, simulated_scores, lifts, says):
+    assert study({name: simulated_scores(40, lift) for name, lift in zip("abcd", lifts)}).answer.startswith(says)
+
+
+def test_many_systems_show_the_best_two_in_detail_and_record_all(study, simulated_scores):
+    run = study({f"s{index}": simulated_scores(60, lift) for index, lift in enumerate([1, 4, 1.5, 3, 2])})
+    assert run.answer.startswith("Of 5 systems, s1 and s3 lead.")
+    assert len(run.results["comparisons"]) == 10
+    assert all(system["backtest"] and system["plan"] for system in run.results["systems"].values())
+    assert [figure.name for figure in run.blocks(Figure)].count("scores") == 2
+    assert [row["System"] for row in run.rows("against-best")] == ["s3", "s4", "s2", "s0"]
+    assert all(row["Difference (points)"].high < 0 for row in run.rows("against-best"))
+
+
+def test_names_that_are_headings_of_ours_keep_their_own_columns(study, simulated_scores):
+    run = study({"Count": simulated_scores(30, 3), "System": simulated_scores(40, 3)})
+    assert "Count | Count | System\nSubjects in the gallery | 30 | 40" in run.text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_two_real_systems_changes_with_size(study, reference, order):
+    names = ["bssr1_517_face_c", "bssr1_517_finger_li"][::order]
+    run = study({name: str(reference / f"gallery/{name}.npz") for name in names}, sizes=[50_000])
+    assert re.search("Their order .*change at .* among 50,000, the forecast puts bssr1_517_finger_li ahead", run.answer)
+
+
+@pytest.mark.parametrize("distance", [False, True])
+def test_a_wanted_fpir_leads_the_report(study, simulated_scores, distance):
+    matrix = simulated_scores(300, 4) * (-1 if distance else 1)
+    run = study(matrix, distance=distance, sizes=[1000], fpir=[0.1, 0.000001])
+    held, out_of_reach = run.system["open_set_forecasts"]
+    first, second = run.results["answer"][:2]
+    assert (held["size"], held["fpir"], out_of_reach["fnir"]["value"]) == (1000, 0.1, None)
+    assert first.startswith("To hold false identifications (FPIR) at 10% among 1,000 subjects")
+    printed = float(re.search(r"threshold to (\S+)", first)[1].replace("−", "-"))
+    assert printed == pytest.approx(held["threshold"]["value"], abs=0.01)
+    assert f"forecast to be {held['fnir']['value']:.1%}" in first
+    assert re.search(
+        f"cannot give a threshold .* 0.0001% .* lies {'under' if distance else 'over'} .* would take", second
+    )
+    assert "Usual rule" in run.text
+    assert run.blocks(Figure)[-1].name == "open-set-forecast"
+
+
+def test_a_given_threshold_leads_the_report(study, simulated_scores):
+    matrix = simulated_scores(100, 4)
+    run = study(matrix, sizes=[100], threshold=3)
+    fpir = np.mean(np.where(np.eye(100), 0, matrix).max(axis=1) >= 3)
+    fnir = np.mean((matrix.argmax(axis=1) != np.arange(100)) | (matrix.diagonal() < 3))
+    assert re.match(rf"At the threshold 3 among 100 .* \(FPIR\) are {fpir:.1%} .* \(FNIR\) {fnir:.1%}", run.answer)
+    assert run.system["at_threshold"][0]["fpir"]["value"] == pytest.approx(fpir)
+    assert "on their scale" not in run.warnings
+    assert "on their scale" in study(matrix[:30, :30], threshold=80).warnings
+
+
+@pytest.mark.parametrize(("lifts", "says"), [((2, 5), "“a” than for “b”"), ((5, 2), "“b” than for “a”"), ((3, 3), "")])
+def test_the_worse_group_is_named(study, simulated_scores, lifts, says):
+    pl.DataFrame({"subject": range(58), "site": list("ab") * 29, "notes": "x"}).write_csv("subjects.csv")
+    run = study(simulated_scores(59, 0) + np.diag(np.resize(lifts, 59)), subjects="subjects.csv", by="site")
+    assert (f"is worse for {says}" if says else "No group is shown to differ") in run.answer
+    assert "gives no site for 1 probe" in run.warnings
+    assert "Not used: column 'notes' of subjects.csv" in run.text
+
+
+def test_no_group_is_named_on_a_handful_of_subjects(study):
+    pl.DataFrame({"subject": range(50), "site": ["rare"] * 2 + list("abcd") * 12}).write_csv("subjects.csv")
+    run = study(ranked([2, 2] + [1, 1, 1, 1, 2] * 8 + [1] * 8), subjects="subjects.csv", by="site")
+    assert "No group is shown to differ" in run.answer
+
+
+def test_candidate_lists_show_no_rank_past_their_end(study, simulated_scores):
+    matrix = simulated_scores(200, 3)
+    best = np.argsort(-matrix, axis=1)[:, :16]
+    scores = np.take_along_axis(matrix, best, axis=1).ravel()
+    table = {"probe_subject": np.repeat(np.arange(200), 16), "gallery_subject": best.ravel(), "score": scores}
+    pl.DataFrame(table).write_csv("lists.csv")
+    run = study("lists.csv", enrolled=200, sizes=[5, 2000])
+    assert (len(run.system["cmc"]), list(run.system["ranks"])) == (16, ["1", "5", "10"])
+    assert "Among 5, the candidate lists show only that it is between" in run.answer
+    assert "Among 2,000, it is forecast" in run.answer
+    assert run.system["backtest"]["small"] == 100
+    assert run.system["forecasts"]["counting"][0]["value"] is None
+
+
+def test_re_identification_shows_the_published_rank_1_and_map_first(study, reference):
+    run = study(str(reference / "gallery/protocols/reid_sketch/pytorch_result.mat"))
+    assert re.search(r"rank-1 accuracy is 14.0% .* \(mAP\) is 21.7%", run.results["answer"][0])
+    assert "17.8%" in run.text
+    assert run.system["retrieval"]["cmc"][4] == pytest.approx(0.36)
+
+
+def test_the_papers_numbers_beside_a_larger_set(study, simulated_scores):
+    run = study(simulated_scores(1010, 3.5), sizes=[1005], published="technique-2")
+    row = run.rows("published")[2]
+    assert (row["Subjects"], row["Paper: actual"]) == (1005, pytest.approx(0.821))
+    assert row["Here: actual"] == pytest.approx(run.system["forecasts"]["tail"][0]["value"])
+    assert re.findall("Table . has a misprint.*?, not [+.0-9]+", run.text) == [
+        "Table 3 has a misprint: it gives 90.8 − 88.0 as +2.0, not +2.8."
+    ]
+
+
+def page_text(folder):
+    page = re.sub(r"(?s)<details>.*?</details>|<style>.*?</style>", "", (folder / "report.html").read_text("utf-8"))
+    assert "<script" not in page
+    assert not re.search(r"</h2>\s*(<h2|</main)|</h3>\s*<h[23]", page), "an empty section"
+    text = unescape(re.sub(r"<[^>]*>", "", page))
+    assert not re.search(LEAKS, text)
+    return text
+
+
+def test_users_text_stays_text(recogstat, simulated_scores, results, tmp_path):
+    matrix = simulated_scores(7, 9)
+    matrix[0] = np.nan
+    np.savez(tmp_path / "$s$.npz", scores=matrix, probe_ids=HOSTILE, gallery_ids=HOSTILE)
+    pl.DataFrame({"subject": HOSTILE, "FPIR": HOSTILE}).write_csv(tmp_path / "who.csv")
+    words = "gallery $s$.npz --sizes 5,50 --simulated --subjects who.csv --by FPIR --out r"
+    recogstat(*words.split(), cwd=tmp_path)
+    text = page_text(tmp_path / "r")
+    assert all(each in text for each in [*HOSTILE, "Simulated data", "Among those processed"])
+    assert all("simulated data" in figure.read_text("utf-8") for figure in (tmp_path / "r/figures").iterdir())
+    assert not any(re.search('(?m)(^|,)"?=', table.read_text("utf-8")) for table in (tmp_path / "r/tables").iterdir())
+    system = results(tmp_path / "r")["systems"]["$s$"]
+    assert (system["counts"]["failed"], [each["size"] for each in system["forecasts"]["counting"]]) == (1, [5, 50])
+
+
+def test_two_galleries_side_by_side(recogstat, simulated_scores, results, tmp_path):
+    for name, lift in (("b", 4), ("a", 2)):
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "s.npy", simulated_scores(120, lift))
+    recogstat("gallery", "b/s.npy", "a/s.npy", "--target", "0.5", "--out", "r", cwd=tmp_path)
+    assert "b/s is better than a/s" in page_text(tmp_path / "r")
+    assert results(tmp_path / "r")["comparisons"][0]["accuracy"]["estimate"]["low"][0] > 0
