@@ -10,12 +10,14 @@ import numpy as np
 from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array
 from recogstat.froc.readers.extras import missing_geo_extra
+from recogstat.froc.readers.source import file_names
 from recogstat.tables import reading
 
 if TYPE_CHECKING:
     from recogstat.froc.matching.matches import Matches
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
+LISTED_SUFFIXES = (*SUFFIXES, ".dng", ".mpo", ".pfm", ".heic", ".avif", ".jp2")  # that YOLO takes, and we do not draw
 LONGEST_SIDE = 1100  # of a picture that is embedded whole
 MOST_DECODED_BYTES = 2_000_000_000
 SELF_DECODED = (1, 8, 32773, 32946)  # TIFF's codes for what tifffile decodes alone: none, Deflate and PackBits
@@ -51,6 +53,11 @@ def find_picture(folder: str | Path, matches: "Matches", image: str) -> Path | N
             except (OSError, ValueError):  # an id that no file could be named
                 break
     return None
+
+
+def list_pictures(folder: Path) -> dict[str, str]:
+    """The name of each picture in a folder, by its stem."""
+    return {name.rpartition(".")[0]: name for name in file_names(folder) if name.lower().endswith(LISTED_SUFFIXES)}
 
 
 def picture_size(path: Path) -> tuple[int, int]:

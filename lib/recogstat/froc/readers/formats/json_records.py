@@ -1,0 +1,55 @@
+"""What COCO and GeoJSON share: decoding, and records as columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from recogstat.errors import InputError
+
+Record = dict[str, Any]
+
+
+def decode(content: bytes, kind: Any, path: Path, format_name: str) -> Any:
+    """A JSON document as the given type, or a message that says where it departs from it."""
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {error}. Mend that entry, so that the file is {format_name}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the text is not UTF-8. Save it as UTF-8.") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        byte = re.search(r"byte (\d+)", str(error))
+        line = content.count(b"\n", 0, int(byte[1]) if byte else None) + 1
+        raise InputError(
+            f"{path}, line {line}: {error}. Export it again as one strict JSON document in UTF-8, with no NaN."
+        ) from None
+
+
+def as_columns(records: Sequence[Record]) -> dict[str, pl.Series]:
+    """A column for each key that any record has."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    return {key: as_column([record.get(key) for record in records]) for key in keys}
+
+
+def as_column(values: list[Any]) -> pl.Series:
+    """Values of one type keep it, and mixed ones become text. Of a list or an object, only a name is kept."""
+    kinds = set(map(type, values)) - {type(None)}
+    fits_64_bits = kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
+    if kinds == {float} or kinds == {str} or fits_64_bits:
+        return pl.Series(values)
+    return pl.Series(list(map(_as_text, values)), dtype=pl.String)
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, dict):  # QuPath writes a class as {"name": "Tumor", "color": [200, 0, 0]}
+        return str(value.get("name", "{…}"))
+    if isinstance(value, list):
+        return "[…]"
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return None if value is None else str(value)

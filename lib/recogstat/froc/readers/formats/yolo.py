@@ -1,0 +1,102 @@
+"""YOLO's labels and predictions: a text file for each image, in shares of the picture's width and height.
+
+A row is a class id, then a box's centre and size or the corners of an outline, and in predictions then the score.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from recogstat.estimate import Array
+from recogstat.froc.readers.class_lists import find_class_list, read_class_list
+from recogstat.froc.readers.formats.text_rows import TextRows, annotation_files, read_rows
+from recogstat.froc.readers.formats.yolo_rows import YoloRows, split_rows
+from recogstat.froc.readers.geometries import polygons
+from recogstat.froc.readers.headings import CORNERS
+from recogstat.froc.readers.layer import Layer, Listing, listing_of
+from recogstat.froc.readers.pictures import list_pictures
+from recogstat.froc.readers.source import Source
+from recogstat.read_log import ReadLog
+from recogstat.words import count
+
+
+def owns(source: Source) -> bool:
+    return bool(annotation_files(source))
+
+
+def read(source: Source) -> Layer:
+    text = read_rows(source.path, annotation_files(source))
+    class_file = source.options.classes or find_class_list(source.path)
+    class_list = read_class_list(Path(class_file)) if class_file else None
+    rows = split_rows(text, scored=source.role == "detections", pose=bool(class_list and class_list.pose))
+
+    columns = {"image": text.stems.gather(text.file), "class": rows.classes}
+    if rows.scores is not None:
+        columns["score"] = rows.scores
+    positions, outlines = _positions(rows)
+    layer = Layer(text.table(columns | positions), "YOLO", outlines, normalized=True, named_by_file=True, log=rows.log)
+    if class_list and not source.options.classes:
+        note = f"The class ids of {source.path.name} are named by {class_list.path.name}, which lies beside it."
+        layer = replace(layer, log=layer.log + ReadLog(files=(class_list.path,), notes=(note,)))
+    return replace(layer, class_names=class_list.names if class_list else {}, listing=_listing(source, text))
+
+
+def _positions(rows: YoloRows) -> tuple[dict[str, Array], Array | None]:
+    """Columns if all rows are boxes or all have four corners, and otherwise outlines."""
+    if (rows.counts == 4).all():
+        x, y, width, height = rows.first_numbers(4)
+        return {"x_min": x - width / 2, "y_min": y - height / 2, "x_max": x + width / 2, "y_max": y + height / 2}, None
+    if (rows.counts == len(CORNERS)).all():
+        return dict(zip(CORNERS, rows.first_numbers(len(CORNERS)))), None
+
+    import shapely
+
+    is_box = rows.counts == 4
+    x, y, width, height = rows.first_numbers(4)[:, is_box]
+    outlines = np.empty(len(is_box), object)
+    outlines[is_box] = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+    outlines[~is_box] = polygons(rows.corners(~is_box), rows.counts[~is_box] // 2)
+    return {}, outlines
+
+
+def _listing(source: Source, text: TextRows) -> Listing:
+    """An image with nothing on it has no text file, so only the pictures can list every image."""
+    labelled = set(text.stems.to_list())
+    warnings = []
+    for folder, origin in _picture_folders(source):
+        pictures = list_pictures(folder)
+        if not pictures:
+            continue
+        if labelled <= pictures.keys():
+            note = (
+                f"The images are the {count(len(pictures), 'picture')} in {origin}, "
+                f"of which {len(pictures) - len(labelled):,} have no file in {source.path.name}."
+            )
+            listing = listing_of(folder, list(pictures), picture=list(pictures.values()))
+            return replace(listing, pictures=folder, log=ReadLog(notes=(note,)))
+        missing = sorted(labelled - pictures.keys())
+        warnings.append(
+            f"{count(len(missing), 'file')} in {source.path.name}, such as {missing[0]}.txt, had no picture in "
+            f"{origin}, so the pictures could not list the images. Add the pictures, or give --images."
+        )
+    return replace(listing_of(source.path, text.stems), complete=False, log=ReadLog(warnings=tuple(warnings)))
+
+
+def _picture_folders(source: Source) -> list[tuple[Path, str]]:
+    """Where the pictures may be, and how to say so. Ultralytics swaps the last `labels` in a path for `images`."""
+    folders = []
+    if source.role == "targets":
+        parts = source.path.resolve().parts
+        if "labels" in parts[-3:]:
+            index = len(parts) - 1 - parts[::-1].index("labels")
+            sibling = Path(*parts[:index], "images", *parts[index + 1 :])
+        else:
+            sibling = Path(*parts[:-1], "images")
+        if sibling.is_dir():
+            folders.append((sibling, "the images folder beside the labels"))
+        if len(source.names) > len(source.files("text")):  # Darknet keeps them together
+            folders.append((source.path, "the folder of labels"))
+    if source.options.pictures:
+        folders.append((Path(source.options.pictures), "the folder of --pictures"))
+    return folders

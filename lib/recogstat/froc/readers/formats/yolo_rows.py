@@ -1,0 +1,155 @@
+"""Which of the numbers in YOLO's rows are the class, the coordinates and the score. No file says so itself."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from recogstat.errors import InputError
+from recogstat.estimate import Array
+from recogstat.froc.readers.formats.text_rows import TextRows
+from recogstat.read_log import ReadLog
+
+FURTHEST = (-0.5, 1.5)  # a rotated box's corner may lie well off the picture, but a pixel or an id lies further
+OVERHANG = 0.05  # a box that reaches this far off the picture counts against a reading of its row
+FEWEST_ROWS = 5  # to decide on another reading than the usual one
+LAYOUT = "the class, then x, y, width and height or three corners or more"
+
+
+@dataclass(frozen=True)
+class YoloRows:
+    """`numbers` holds all rows end to end. A row has `counts` coordinates there, from `starts` on."""
+
+    numbers: Array
+    starts: Array
+    counts: Array
+    classes: Array
+    scores: Array | None = None
+    log: ReadLog = field(default_factory=ReadLog)
+
+    def first_numbers(self, count: int) -> Array:
+        """The first coordinates of each row, with one row of the result for each."""
+        return self.numbers[self.starts + np.arange(count)[:, None]]
+
+    def corners(self, chosen: Array) -> Array:
+        """The x and y of all corners of the chosen rows."""
+        counts = self.counts[chosen]
+        offsets = self.starts[chosen] - (np.cumsum(counts) - counts)
+        return self.numbers[np.repeat(offsets, counts) + np.arange(counts.sum())].reshape(-1, 2)
+
+    def overhangs(self) -> Array:
+        """Whether each row, as a box, reaches off the picture."""
+        x, y, width, height = self.first_numbers(4)
+        reach = np.maximum(np.abs(x - 0.5) + width / 2, np.abs(y - 0.5) + height / 2)
+        return reach > 0.5 + OVERHANG
+
+    def end_gaps(self) -> Array:
+        """The length of the three sides at each outline's first and last corner."""
+        indices = [self.starts + 2, self.starts, self.starts + self.counts - 2, self.starts + self.counts - 4]
+        x, y = self.numbers[np.array(indices)], self.numbers[np.array(indices) + 1]
+        return np.hypot(np.diff(x, axis=0), np.diff(y, axis=0)).sum(axis=0)
+
+
+def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
+    """Read each row as Ultralytics writes it, unless the numbers show that the score comes second.
+
+    `pose` says that keypoints follow each box, which then cannot be taken for an outline's corners.
+    """
+    numbers = text.numbers()
+    table = text.table({})
+    classes = numbers[text.starts]
+    table.refuse(
+        (classes < 0) | (classes % 1 != 0) | (classes > 2**31),
+        lambda row: f"the row starts with {classes[row]:g}, which is no class id. Write {LAYOUT}.",
+    )
+    ends = text.starts + text.counts
+    log = ReadLog()
+    if scored and _end_in_track_ids(numbers, ends, text.counts):
+        ends = ends - 1
+        log += ReadLog(unused=(f"the track ids in {text.folder.name}",))
+    counts = ends - text.starts - (2 if scored else 1)
+    if pose:
+        counts = np.minimum(counts, 4)
+        log += ReadLog(unused=(f"the keypoints in {text.folder.name}",))
+    table.refuse((counts < 4) | (counts % 2 == 1), lambda row: _wrong_count(int(text.counts[row]), scored))
+
+    scores = numbers[ends - 1] if scored else None
+    rows = YoloRows(numbers, text.starts + 1, counts, classes.astype(np.int64), scores, log)
+    _check_ranges(text, rows)
+    if scored and _score_comes_second(text, rows):
+        note = f"The rows of {text.folder.name} have the score second: only so do their shapes fit the pictures."
+        rows = replace(_with_score_second(rows), log=log + ReadLog(notes=(note,)))
+    _check_boxes_fit(text, rows)
+    return rows
+
+
+def _end_in_track_ids(numbers: Array, ends: Array, counts: Array) -> bool:
+    """A tracker writes a whole number from 1 up after the score."""
+    last = numbers[ends - 1]
+    return bool(len(last) and ((counts % 2 == 1) & (counts > 5) & (last >= 1) & (last % 1 == 0)).all())
+
+
+def _wrong_count(count: int, scored: bool) -> str:
+    if not scored:
+        return (
+            f"the row has {count} numbers. Write {LAYOUT}. If one is a score, give this folder as --detections; if "
+            "they are keypoints, give the data.yaml with their kpt_shape as --classes."
+        )
+    if count >= 5 and count % 2:
+        return f"the row has {count} numbers, so no score. Save the predictions with save_conf=True or --save-conf."
+    return f"the row has {count} numbers. Write {LAYOUT}, and then the score."
+
+
+def _check_ranges(text: TextRows, rows: YoloRows) -> None:
+    table = text.table({})
+    is_far = (rows.numbers < FURTHEST[0]) | (rows.numbers > FURTHEST[1])
+    far_before = np.concatenate([[0], np.cumsum(is_far)])
+    table.refuse(
+        far_before[rows.starts + rows.counts] > far_before[rows.starts],
+        lambda _: (
+            "a coordinate is far outside 0 to 1. YOLO's are shares of the picture's width and height. Divide pixels "
+            "by those, or give them as a table with headings."
+        ),
+    )
+    if rows.scores is not None:
+        scores = rows.scores
+        table.refuse(
+            (scores < 0) | (scores > 1),
+            lambda row: f"the row ends in {scores[row]:g}, which is no score from 0 to 1. End each row in its score.",
+        )
+
+
+def _with_score_second(rows: YoloRows) -> YoloRows:
+    return replace(rows, starts=rows.starts + 1, scores=rows.numbers[rows.starts])
+
+
+def _score_comes_second(text: TextRows, rows: YoloRows) -> bool:
+    """Some tools write the score second. Misread, their boxes overhang the picture and their outlines get a spike."""
+    if not len(text):
+        return False
+    other = _with_score_second(rows)
+    if not (rows.counts == 4).all():
+        is_outline = rows.counts > 4
+        is_shorter = (other.end_gaps() < rows.end_gaps())[is_outline]
+        return len(is_shorter) >= FEWEST_ROWS and is_shorter.mean() > 0.75
+    overhangs = rows.overhangs()
+    if not overhangs.any() or other.overhangs().mean() > overhangs.mean() / 5:
+        return False
+    if overhangs.sum() < FEWEST_ROWS:
+        text.table({}).refuse(
+            overhangs,
+            lambda _: (
+                "the box reaches off the picture, but would fit if the second number were the score. "
+                "Put the score last, or clip the box to the picture."
+            ),
+        )
+    return True
+
+
+def _check_boxes_fit(text: TextRows, rows: YoloRows) -> None:
+    overhangs = rows.overhangs() & (rows.counts == 4)
+    if overhangs.sum() >= max(FEWEST_ROWS, len(text) / 3):
+        raise InputError(
+            f"{text.folder}, {text.describe(int(overhangs.argmax()))}: this box reaches off the picture, as "
+            f"{overhangs.sum():,} of {len(text):,} do, so the numbers may be corners. "
+            "Write each box as its centre, width and height, clipped to the picture."
+        )

@@ -1,0 +1,109 @@
+"""Which columns tell one image from another. It may take several, such as a study and a view."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from recogstat.errors import InputError, examples
+from recogstat.froc.readers.headings import IMAGE_KEYS
+from recogstat.froc.readers.layer import short_name
+from recogstat.froc.readers.options import Options
+from recogstat.read_log import ReadLog
+from recogstat.tables import Table, as_text, simplify
+
+SEPARATOR = "/"
+# These could as well be facts about a lesion or a reading, so only the list of images makes them part of the key.
+LIST_DECIDES = ("file", "side", "modality")
+# In one file alone, a tile is where a mark was found before it was moved into the whole image.
+ALL_FILES_DECIDE = ("tile", "scan")
+# These hold several images, so they come first in a key.
+WIDER = ("patient", "video", "sequence", "study", "scene", "case", "scan")
+SURE_NAMES = ("image", "file", "frame", "tile", "scan", "case", "scene")  # of an image, even if all rows have one id
+
+
+def with_keys(listed: Table | None, tables: Sequence[Table], options: Options) -> tuple[list[Table], ReadLog]:
+    """The list of images, if there is one, and then the tables, each with its whole key as its `image` column."""
+    every = [listed, *tables] if listed is not None else list(tables)
+    if options.dismisses("image"):
+        return every, ReadLog()
+    chosen = [entry.removeprefix("image=") for entry in options.renames if entry.startswith("image=")]
+    keys = [_main_headings(table, chosen, every) for table in every]
+    if not chosen:
+        for plain in [*IMAGE_KEYS, "modality"]:
+            if _tells_apart(plain, every, keys, has_list=listed is not None):
+                keys = [_extended(table, key, plain, every) for table, key in zip(every, keys)]
+
+    longest = max(keys, key=len)
+    notes = (f"An image is told by {' and '.join(map(repr, longest))} together.",) if len(longest) > 1 else ()
+    return [_with_key(table, key) for table, key in zip(every, keys)], ReadLog(notes=notes)
+
+
+def _main_headings(table: Table, chosen: list[str], every: list[Table]) -> list[str]:
+    if "image" in table.renamed and len(table.candidates["image"]) > 1:
+        order = [simplify(heading) for heading in chosen]
+        return sorted(table.candidates["image"], key=lambda heading: order.index(simplify(heading)))
+    for plain in IMAGE_KEYS:
+        if not _has(table, plain) or plain == "side":
+            continue
+        if plain in SURE_NAMES or _text(every, plain).n_unique() > 1:
+            return [table.column(plain).name]
+    return []
+
+
+def _has(table: Table, plain: str) -> bool:
+    """Beside a depth, a slice is only another way to say it."""
+    if plain == "slice" and (table.has("z") or table.has("z_min")):
+        return False
+    return table.has(plain) and (plain in SURE_NAMES or len(table.candidates[plain]) == 1)
+
+
+def _text(tables: list[Table], plain: str) -> pl.Series:
+    return pl.concat([as_text(table.frame[table.candidates[plain][0]]) for table in tables if _has(table, plain)])
+
+
+def _tells_apart(plain: str, every: list[Table], keys: list[list[str]], has_list: bool) -> bool:
+    """Whether rows with one key differ in this column."""
+    witnesses = list(zip(every, keys))
+    filled = [table for table in every[has_list:] if len(table)]
+    if plain in LIST_DECIDES or (plain in ALL_FILES_DECIDE and not all(table.has(plain) for table in filled)):
+        witnesses = witnesses[:has_list]
+    pairs = [
+        pl.DataFrame({"key": _joined(table, key), "value": as_text(table.frame[table.candidates[plain][0]])})
+        for table, key in witnesses
+        if key and _has(table, plain) and table.candidates[plain][0] not in key
+    ]
+    if not pairs:
+        return False
+    distinct = pl.concat(pairs).filter(pl.col("value") != "").drop_nulls().unique()
+    return distinct["key"].n_unique() < distinct.height
+
+
+def _extended(table: Table, key: list[str], plain: str, every: list[Table]) -> list[str]:
+    if table.has(plain):
+        heading = table.column(plain).name
+        if heading in key:
+            return key
+        return [heading, *key] if plain in WIDER else [*key, heading]
+    if not len(table):
+        return key
+    other = next(each for each in every if each.has(plain))
+    heading = other.candidates[plain][0]
+    as_depth = f" If it is a depth, add --columns z={heading}." if plain == "slice" else ""
+    raise InputError(
+        f"{other.name}: rows with one image id differ in {examples([heading])}, and {short_name(table)} has no such "
+        f"column. If it tells images apart, give it in every file, --images too. If not, add --columns {plain}=none."
+        + as_depth
+    )
+
+
+def _joined(table: Table, key: list[str]) -> pl.Series:
+    parts = pl.DataFrame([as_text(table.frame[heading]) for heading in key])
+    return parts.select(pl.concat_str(pl.all(), separator=SEPARATOR)).to_series()
+
+
+def _with_key(table: Table, key: list[str]) -> Table:
+    if len(key) < 2:
+        return table.assign({"image": key[0]}) if key else table
+    for heading in key:
+        table.assign({"image": heading}).ids("image")  # refuses an empty part
+    return table.with_columns({"image": _joined(table, key)})

@@ -1,0 +1,127 @@
+"""Every image that was searched, with its size, its area and its picture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from recogstat.errors import InputError, examples
+from recogstat.estimate import Array
+from recogstat.froc.readers.image_ids import file_stems, look_up
+from recogstat.froc.readers.layer import Layer, short_name
+from recogstat.tables import Table, as_text, check_spelling
+
+
+@dataclass(frozen=True, eq=False)
+class Images:
+    """The images of a study, sorted by id.
+
+    Attributes
+    ----------
+    table
+        The list as it was read.
+    frame
+        Each one's `image` and its `file_row` in the table. Where known, its `width`, `height`, `area_km2`, `picture`
+        and `group`.
+    grouped_by
+        The heading that the groups come from.
+    """
+
+    table: Table
+    frame: pl.DataFrame
+    grouped_by: str | None = None
+
+    @property
+    def order(self) -> Array:
+        """Each image's row in the table."""
+        return self.frame["file_row"].to_numpy()
+
+    def labels(self) -> dict[str, pl.Series]:
+        """Every column that the images can be split by."""
+        return {name: column[self.order] for name, column in self.table.labels().items()}
+
+    def locate(self, layer: Layer, skip_unlisted: bool) -> Layer:
+        """The layer with each row's image, which is -1 for one that is not listed."""
+        table = layer.table
+        layer = replace(layer, rows=np.arange(len(table)))
+        if not len(table) or (not table.has("image") and self.frame.height == 1):
+            return replace(layer, image=np.zeros(len(table), np.int64))
+        ids, id_of_row = table.ids("image")
+        lookup = look_up(ids, layer, self.table)
+        image = np.where(lookup.positions < 0, -1, np.argsort(self.order)[lookup.positions])[id_of_row]
+        if lookup.found < len(ids):
+            self.check_spelling(ids.filter(lookup.positions < 0), table)
+            if not skip_unlisted or not lookup.found:
+                table.refuse(image < 0, lambda row: self._not_listed(ids[int(id_of_row[row])]))
+        layer = replace(layer, image=image)
+        if lookup.how and not ids.equals(as_text(self.table.column("image")).gather(lookup.positions.clip(0))):
+            return layer.noting(f"The images of {short_name(table)} were found in the list {lookup.how}.")
+        return layer
+
+    def check_spelling(self, absent: pl.Series, table: Table) -> None:
+        """Stop if ids that are not listed would be, but for zeros or case."""
+        check_spelling(absent, self.frame["image"], table.name, self.table.name)
+        names = self.frame["picture" if "picture" in self.frame else "image"]
+        check_spelling(file_stems(absent), file_stems(names), table.name, self.table.name)
+
+    def _not_listed(self, image: str) -> str:
+        return (
+            f"image {examples([image])} is not in {self.table.name}, which lists {examples(self.frame['image'])}. "
+            "List it there, or spell the ids alike."
+        )
+
+
+def read_images(table: Table, area_km2: float | None) -> Images:
+    """Check a list of images, and work out their areas. `area_km2` is that of all together."""
+    if not len(table):
+        raise InputError(f"{table.name}: no image is listed. List every image that was searched.")
+    ids, id_of_row = table.ids("image")
+    if len(ids) < len(table):
+        table.refuse(
+            ~pl.Series(id_of_row).is_first_distinct(),
+            lambda row: (
+                f"image {ids[int(id_of_row[row])]!r} is listed twice. List each image once or, if two columns tell "
+                "them apart, add --columns image=FIRST+SECOND."
+            ),
+        )
+    if not table.has("picture") and table.has("file") and table.candidates["file"] != table.candidates["image"]:
+        table = table.assign({"picture": table.candidates["file"][0]})
+
+    columns: dict[str, Array | pl.Series] = {"file_row": np.arange(len(table)), **_sizes(table)}
+    areas = _areas(table, area_km2)
+    if areas is not None:
+        columns["area_km2"] = areas
+    if table.has("picture"):
+        columns["picture"] = as_text(table.column("picture"))
+    return Images(table, pl.DataFrame(columns)[np.argsort(id_of_row)].insert_column(0, ids.alias("image")))
+
+
+def _sizes(table: Table) -> dict[str, Array]:
+    """Labelling tools write 0 for a size that they do not know, so then there are none."""
+    if not table.has("width", "height"):
+        return {}
+    sizes = {side: table.numbers(side, gaps=True) for side in ("width", "height")}
+    return sizes if all((np.isfinite(values) & (values > 0)).all() for values in sizes.values()) else {}
+
+
+def _areas(table: Table, total: float | None) -> Array | None:
+    if total is not None:
+        if not 0 < total < np.inf:
+            raise InputError(f"The area is {total} km². Give a number above 0.")
+        pixels = _pixels(table) if table.has("width", "height") else np.ones(len(table))
+        return total * pixels / pixels.sum()
+    if table.has("area_km2"):
+        return _positive(table, "area_km2")
+    if table.has("gsd_m"):
+        return _pixels(table) * _positive(table, "gsd_m") ** 2 / 1e6
+    return None
+
+
+def _pixels(table: Table) -> Array:
+    return _positive(table, "width") * _positive(table, "height")
+
+
+def _positive(table: Table, plain: str) -> Array:
+    values = table.numbers(plain)
+    table.refuse(values <= 0, lambda row: f"{plain} is {values[row]:g}. Give a number above 0.")
+    return values
