@@ -38,6 +38,7 @@ SAVED = {
     "blank rows": "\n" + CLEAN.replace("\n7", "\n\n,,\n  \n7") + "\n,,\n",
     "title": 'Results, by image and "score"\nexported today,,\n\n' + CLEAN,
     "extra columns": CLEAN.replace("\n", ',"a, b\nc",\n').replace('"a, b\nc"', "note", 1),
+    "two files end to end": CLEAN.replace("\nNA", "\nimage,x,score\nNA"),
     "a bare quote": CLEAN.replace("\n", ',5" tile\n').replace('5" tile', "note", 1),
     "quoted": "".join(", ".join(f'"{cell}"' for cell in line.split(",")) + "\n" for line in CLEAN.splitlines()),
     "decomposed accents and a true minus": CLEAN.replace("é", "e\u0301").replace("-2", "−2"),
@@ -130,3 +131,10 @@ def test_every_named_level_of_a_pandas_index_is_a_column():
 def test_what_is_no_table_is_refused():
     with pytest.raises(InputError, match="marks: a list is no table"):
         content([1, 2])
+
+
+@pytest.mark.parametrize(
+    "cells", [("1,234.5", "-1,200", "0.25"), ("1.234,5", "-1.200", "0,25"), ("1\xa0234,5", "-1 200", "0,25")]
+)
+def test_thousands_separators_are_read_where_a_decimal_sign_tells_them_apart(cells):
+    assert content({"image": list("abc"), "x": cells, "score": [1, 1, 1]})[1] == [1234.5, -1200, 0.25]

@@ -1,5 +1,7 @@
 """A workbook gives the sheet that is meant, or stops."""
 
+import zipfile
+
 import pytest
 import xlsxwriter
 
@@ -82,5 +84,35 @@ def test_stray_cells_are_refused_but_formatting_is_not(tmp_path, cells):
         return tmp_path / "stray.xlsx"
 
     assert len(read(write(None), "targets")) == 1
-    with pytest.raises(InputError, match=r"reaches to (XFD1048576|Z1000000).*Delete the stray cells"):
+    with pytest.raises(
+        InputError,
+        match=r"reaches to row (1,048,576 and column 16,384|1,000,000 and column 26).*Delete the stray cells",
+    ):
         read(write("oops"), "targets")
+
+
+def test_a_sheet_of_more_than_a_thousand_columns(tmp_path):
+    table = read(workbook(tmp_path, {"scores": [[0.5] * 1200, [1e-12] * 1200]}), "scores")
+    assert table.matrix(table.frame.columns).tolist() == [[0.5] * 1200, [1e-12] * 1200]
+
+
+def test_a_stray_cell_in_an_open_document_file(tmp_path):
+    def row(cells, gap=1, repeats=1):
+        text = "".join(
+            f'<table:table-cell office:value-type="string"><text:p>{c}</text:p></table:table-cell>' for c in cells
+        )
+        empty = f'<table:table-cell table:number-columns-repeated="{gap}"/>'
+        return f'<table:table-row table:number-rows-repeated="{repeats}">{empty}{text}</table:table-row>'
+
+    def write(last_cells):
+        rows = "".join(map(row, TRUTH)) + row([], repeats=1_000_000) + row(last_cells, gap=90)
+        with zipfile.ZipFile(tmp_path / "study.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            spaces = 'xmlns:office="o" xmlns:table="t" xmlns:text="x"'
+            archive.writestr("content.xml", f'<d {spaces}><table:table table:name="S">{rows}</table:table></d>')
+        return tmp_path / "study.ods"
+
+    assert read(write([]), "targets").numbers("x").tolist() == [2]
+    with pytest.raises(InputError, match="row 1,000,003 and column 91"):
+        read(write(["oops"]), "targets")

@@ -15,6 +15,7 @@ from recogstat.tables.files import read_utf8, reading
 from recogstat.tables.limits import check_table_size
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
+SEARCHED_CHARACTERS = 20_000  # of each line, for its separator
 MOST_COLUMNS = 1_000_000
 LONGEST_LINE = 50_000_000  # bytes
 
@@ -24,7 +25,7 @@ def read_delimited(path: Path, header_score: HeaderScore) -> Cells:
     content = read_utf8(path)
     lines = _first_lines(path, content)
     with reading(path, "text", csv.Error):
-        separator = _choose_separator(lines, header_score)
+        separator = _choose_separator([line[:SEARCHED_CHARACTERS] for line in lines], header_score)
         rows = [_split(line, separator) for line in lines]
     start, header = find_header(rows, header_score)
     width = len(header) if header else max(map(len, rows[start:]), default=0)
@@ -38,8 +39,8 @@ def read_delimited(path: Path, header_score: HeaderScore) -> Cells:
     space_before_quote = any(f'{separator} "' in line for line in lines)
     frame = None if space_before_quote else _parse_quickly(content, separator, start, schema)
     if frame is None:
-        padded = _parse_leniently(path, content, separator, start, len(schema))
-        frame = pl.DataFrame(list(padded), schema, orient="row")
+        # Given an iterator, Polars takes the rows in batches, so they are never all held as Python lists.
+        frame = pl.DataFrame(_parse_leniently(path, content, separator, start, len(schema)), schema, orient="row")
 
     describe_row = _lines_after(start, frame)
     too_long = frame[:, -1].str.strip_chars() != ""
@@ -114,7 +115,7 @@ def _parse_leniently(
     path: Path, content: bytes, separator: str, skipped: int, width: int
 ) -> Iterator[list[str | None]]:
     """For a space before a quote, or a bare one as in 5" tile. It is slow, but it names the line of a fault."""
-    lines = islice(io.StringIO(content.decode()), skipped, None)
+    lines = islice(map(bytes.decode, io.BytesIO(content)), skipped, None)
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     lines_read = 0
     try:

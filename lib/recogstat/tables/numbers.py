@@ -9,6 +9,8 @@ from recogstat.errors import examples
 
 GAPS = ("", "nan", "na", "n/a", "#n/a", "none", "null")  # how people write that there is no number
 THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
+TYPOGRAPHY = {"−": "-", "\u00a0": " ", "\u202f": " "}  # a true minus, and spaces that do not break
+GROUPINGS = ((",", "."), (".", ","), (" ", ".,"), ("'", ".,"))  # a thousands separator, and its decimal signs
 
 # Stops the run with a message about a row.
 Fail = Callable[[int, str], NoReturn]
@@ -29,7 +31,7 @@ class NumberParser:
         expects_commas = separator == ";" or "," in self._example_of_sign
 
         if values.null_count() > text.null_count():
-            text = text.str.strip_chars().str.replace("−", "-", literal=True)
+            text = _without_grouping(text.str.strip_chars().str.replace_many(TYPOGRAPHY))
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             with_comma = _numbers_with(",", text, values)
             if with_comma.any() and not expects_commas and text.filter(with_comma).str.contains(THOUSANDS).all():
@@ -49,6 +51,16 @@ class NumberParser:
         if len(self._example_of_sign) > 1:
             both = examples(self._example_of_sign.values())
             fail(row, f"numbers hold both commas and points ({both}). Use one, and no thousands separator.")
+
+
+def _without_grouping(text: pl.Series) -> pl.Series:
+    """Drop the thousands separators, if a number such as 1,234.5 or 1 234,5 shows which sign that is."""
+    for separator, decimal_sign in GROUPINGS:
+        whole = rf"^[+-]?[1-9]\d{{0,2}}([{separator}]\d{{3}})+"
+        if text.str.contains(rf"{whole}[{decimal_sign}]\d+$").any():
+            is_grouped = text.str.contains(rf"{whole}([{decimal_sign}]\d+)?$").fill_null(False)
+            return text.str.replace_all(separator, "", literal=True).zip_with(is_grouped, text)
+    return text
 
 
 def _numbers_with(sign: str, text: pl.Series, values: pl.Series) -> pl.Series:

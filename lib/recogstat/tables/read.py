@@ -79,6 +79,8 @@ def _file_table(cells: Cells, name: str, vocabulary: Vocabulary) -> Table:
     if cells.sheet and len(cells.sheet.all_names) > 1:
         name = f"{name}, sheet {cells.sheet.name!r}"
     table = _to_table(cells, name, vocabulary)
+    if cells.header and cells.separator:
+        table = _without_repeated_headers(table, cells.header)
     if not table.headed:
         if table.frame.is_empty():
             raise InputError(f"{name}: the file is empty. A table needs at least its header row.")
@@ -128,6 +130,16 @@ def _blank_rows(frame: pl.DataFrame) -> pl.Series:
         if not blank.any():
             break
     return blank
+
+
+def _without_repeated_headers(table: Table, header: list[str]) -> Table:
+    """Files that were joined end to end have their header more than once."""
+    repeated = pl.Series(np.full(len(table), True))
+    for column, heading in zip(table.frame, header):
+        repeated &= column.eq_missing(heading or None)
+        if not repeated.any():
+            return table
+    return table.take(~repeated)
 
 
 def _without_last_empty_columns(frame: pl.DataFrame) -> pl.DataFrame:

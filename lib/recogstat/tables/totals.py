@@ -52,7 +52,8 @@ def _closing_summary(texts: pl.DataFrame) -> tuple[int, str] | None:
 def _subtotal(texts: pl.DataFrame) -> tuple[int, str] | None:
     """A total at the top or after a group. Unlike a row about something called Total, it has empty cells."""
     first = texts.to_series(0)
-    for row in first.str.contains_any(["total"], ascii_case_insensitive=True).arg_true()[:LAST_ROWS]:
+    suspects = first.str.ends_with("otal") | first.str.ends_with("OTAL")  # far quicker than a pattern
+    for row in suspects.arg_true()[:LAST_ROWS]:
         label = first[row].strip()
         after_its_group = row > 0 and label.casefold() == f"{(first[row - 1] or '').strip()} total".casefold()
         filled_elsewhere = [column.null_count() < len(column) / 2 for column in texts]

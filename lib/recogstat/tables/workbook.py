@@ -45,10 +45,11 @@ class Workbook:
         import fastexcel
 
         self.path = path
-        self._content = read_bytes(path)
+        content = read_bytes(path)
         self._texts: dict[str, pl.DataFrame] = {}
         with self._reading():
-            self._book = fastexcel.read_excel(self._content)
+            check_extents(path, content)
+            self._book = fastexcel.read_excel(content)
         self.names: list[str] = self._book.sheet_names
 
     def sheet_for(self, role: str, header_score: HeaderScore) -> str:
@@ -82,16 +83,13 @@ class Workbook:
         """One sheet's cells as text, with every digit of its numbers."""
         start, header = find_header(self._first_rows(name), header_score)
         text, numbers = self._text(name)[start:], self._load(name, "float")[start:]
-        frame = pl.DataFrame(_with_all_digits(*columns) for columns in zip(text, numbers))
+        frame = pl.DataFrame([_with_all_digits(*columns) for columns in zip(text, numbers)])
         return Cells(frame, header, rows_after(start), sheet=Sheet(self.path, name, tuple(self.names)))
 
     def _first_rows(self, name: str) -> list[list[str]]:
         return [[(cell or "").strip() for cell in row] for row in self._text(name).head(SEARCHED_LINES).rows()]
 
     def _text(self, name: str) -> pl.DataFrame:
-        if not self._texts:
-            with self._reading():
-                check_extents(self.path, self._content)
         if name not in self._texts:
             self._texts[name] = self._load(name, "string")
         return self._texts[name]
@@ -104,13 +102,15 @@ class Workbook:
     def _reading(self) -> Iterator[None]:
         import fastexcel
 
-        zip_faults = (zipfile.BadZipFile, RuntimeError, ValueError)
+        zip_faults = (zipfile.BadZipFile, RuntimeError, ValueError, SyntaxError)  # bad XML is a SyntaxError
         with reading(self.path, "spreadsheet", fastexcel.FastExcelError, pl.exceptions.PolarsError, *zip_faults):
             yield
 
 
 def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
     """A number that is read as text is rounded to nine decimals, so those that lost digits are written again."""
+    if numbers.null_count() == len(numbers):
+        return text
     rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     return numbers.cast(pl.String).zip_with(rounded, text)
 
