@@ -5,46 +5,67 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recogstat.errors import LIMITS, InputError, check_limit, nearest
-from recogstat.estimate import Array, Estimate
+from recogstat.errors import InputError, check_limit, nearest
+from recogstat.estimate import ROUNDING, Array, Estimate
 from recogstat.gallery import binomial
 from recogstat.gallery.forecasting import tail
 from recogstat.gallery.scoring.scores import Scores
 
-PAPER_MODELS = {
-    "counting": binomial.counting,
-    "interpolated": binomial.interpolated,
-    "pooled": binomial.pooled,
-    "own_mates": binomial.own_mates,
-    "non_match_only": binomial.non_match_only,
-}
-METHODS = ("tail", *PAPER_MODELS)
+METHODS = ("tail", *binomial.MODELS)
 
 
 def forecast(
     scores: Scores, sizes: Sequence[int] | Array, *, method: str = "tail", rank: int = 1, level: float = 0.95
 ) -> Estimate:
-    """The share of mated probes within `rank` in a gallery of each size. A size counts subjects, the mate included.
+    """The share of mated probes whose mate is within `rank`, in a gallery of each size.
 
-    `tail` is exact up to the observed size and modelled beyond it. The paper gives its models no interval, so
-    their `low` and `high` are NaN.
+    Parameters
+    ----------
+    scores
+        The test to forecast from.
+    sizes
+        Subjects in the gallery, the mate included.
+    method
+        "tail" is exact up to the observed size and modelled beyond it, as docs/forecast.md describes. The others
+        are the models in `binomial`, which have no interval.
+    rank
+        The worst rank that counts as a hit.
+    level
+        The interval's confidence.
+
+    Returns
+    -------
+    One entry for each size. Where `tail.obstacle` gives a reason, values past the observed size are NaN.
+
+    Examples
+    --------
+    >>> from recogstat import gallery
+    >>> for estimate in forecast(gallery.read("data/simulated-faces-1.npz"), [1005, 10_000]):
+    ...     print(f"{estimate:.0%}")
+    82% (79% to 84%)
+    69% (63% to 74%)
     """
     wanted = gallery_sizes(sizes)
     if method not in METHODS:
         raise InputError(f"The method {method!r} is unknown. {nearest(method, METHODS)}")
     if rank < 1 or rank != int(rank):
         raise InputError(f"The rank is {rank}. Give a whole number from 1.")
-    if method == "tail":
-        if scores.whole and wanted.max() > scores.size and (reason := tail.obstacle(scores.standings)):
-            warnings.warn(f"There is no forecast past the observed size. {reason}", stacklevel=2)
-        return tail.accuracy(scores.standings, wanted, int(rank), level)
-    value = np.zeros(len(wanted))
+    if method != "tail":
+        return paper_forecast(scores, wanted, method, int(rank))
+    if scores.whole and wanted.max() > scores.size and tail.obstacle(scores.standings):
+        warnings.warn(f"There is no forecast past the observed size. {tail.obstacle(scores.standings)}", stacklevel=2)
+    return tail.accuracy(scores.standings, wanted, int(rank), level)
+
+
+def paper_forecast(scores: Scores, sizes: Array, method: str, rank: int) -> Estimate:
+    value = np.zeros(len(sizes))
     if not scores.ranks.failed.all():  # as they may have in a small draw
-        value = np.minimum(PAPER_MODELS[method](scores).accuracy(wanted, int(rank)), 1)
+        value = np.minimum(binomial.MODELS[method](scores).accuracy(sizes, rank), 1)
     return Estimate(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
 
 
 def gallery_sizes(sizes: Sequence[int] | Array) -> Array:
+    """The sizes as whole numbers. Raises `InputError` if they are not."""
     wanted = np.atleast_1d(np.asarray(sizes, float))
     if not (wanted.size and np.all(wanted >= 1) and np.all(wanted == np.round(wanted))):
         raise InputError(f"The sizes are {wanted.tolist()}. Give whole numbers of subjects, such as 500 and 1005.")
@@ -53,22 +74,41 @@ def gallery_sizes(sizes: Sequence[int] | Array) -> Array:
 
 
 def largest_gallery(scores: Scores, target: float, *, level: float = 0.95) -> Estimate:
-    """The most subjects at which rank-1 is still at least `target`, by the forecast and by the ends of its interval.
+    """The most subjects at which rank 1 still meets a target, by the forecast and by each end of its interval.
 
-    Infinite where it stays above the target at any size that can be asked for; NaN where there is no forecast.
+    Parameters
+    ----------
+    scores
+        The test to forecast from.
+    target
+        The least rank 1 that is acceptable.
+    level
+        The interval's confidence.
+
+    Returns
+    -------
+    Numbers of subjects. One is infinite where the target is still met at `tail.VALIDATED_REACH` times the observed
+    size, past which nothing is claimed. The value is NaN where it would need a forecast that cannot be made.
+
+    Examples
+    --------
+    >>> from recogstat import gallery
+    >>> print(f"{largest_gallery(gallery.read('data/simulated-faces-1.npz'), 0.8):,.0f}")
+    1,401 (882 to 2,489)
     """
     if not 0 < target < 1:
         raise InputError(f"The target is {target}. Give a share between 0 and 1, such as 0.9.")
-    low, high = np.zeros(3, np.int64), np.full(3, LIMITS["gallery size"] + 1)
-    unknown = False
-    while (high - low > 1).any():
-        sizes = np.unique(
-            np.geomspace(low + 1, np.maximum(high - 1, low + 1), 8).round().clip(1, LIMITS["gallery size"])
-        )
-        estimate = forecast(scores, sizes, level=level)
+    farthest = tail.VALIDATED_REACH * scores.size
+    # For the value and for each bound: the largest size known to meet the target, and the least known to miss it.
+    meets, misses = np.zeros(3, np.int64), np.full(3, farthest + 1)
+    unknown_at = np.zeros(0)
+    while (misses - meets > 1).any():
+        sizes = np.unique(np.geomspace(meets + 1, np.maximum(misses - 1, meets + 1), 8).round()).astype(np.int64)
+        estimate = tail.accuracy(scores.standings, sizes, 1, level)
+        unknown_at = np.append(unknown_at, sizes[np.isnan(estimate.value)])
         for end, accuracy in enumerate((estimate.value, estimate.low, estimate.high)):
-            high[end] = sizes[~(accuracy >= target - 1e-12) & (sizes > low[end])].min(initial=high[end])
-            low[end] = sizes[(accuracy >= target - 1e-12) & (sizes < high[end])].max(initial=low[end])
-        unknown = bool(np.isnan(estimate.value).any()) or unknown
-    value, least, most = np.where(low >= LIMITS["gallery size"], np.inf, low)
-    return Estimate(np.nan if unknown and value >= scores.size else value, least, most)
+            met = accuracy >= target - ROUNDING
+            misses[end] = sizes[~met & (sizes > meets[end])].min(initial=misses[end])
+            meets[end] = sizes[met & (sizes < misses[end])].max(initial=meets[end])
+    value, low, high = np.where(meets >= farthest, np.inf, meets)
+    return Estimate(np.nan if misses[0] in unknown_at else value, low, high)

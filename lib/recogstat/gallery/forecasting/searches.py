@@ -1,0 +1,93 @@
+"""Searches that have no mate, and the false identifications that they give in galleries up to the observed size."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recogstat.estimate import Array, Estimate, clustered_variance, effective_trials, wilson
+from recogstat.gallery.ranks import log_choose
+from recogstat.gallery.scoring.scores import Scores
+from recogstat.memo import once_each
+
+FEWEST_UNMATED = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Searches:
+    """Each search's highest scores, falling, among so many `rivals`. The searches of one `subject` are alike."""
+
+    top: Array
+    subject: Array
+    rivals: int
+
+    def __len__(self) -> int:
+        return len(self.top)
+
+    @cached_property
+    def subjects(self) -> int:
+        return len(np.unique(self.subject))
+
+    @cached_property
+    def best(self) -> Array:
+        """Each search's highest score, in falling order."""
+        return np.sort(self.top[:, 0])[::-1]
+
+    @cached_property
+    def trials(self) -> float:
+        """How many independent searches would show as well as these do which twentieth score highest."""
+        return self.independent(self.top[:, 0] >= self.best[len(self) // 20])
+
+    def independent(self, passes: Array) -> float:
+        variance = clustered_variance(passes[None].astype(float), self.subject)[0]
+        return float(np.clip(effective_trials(passes.mean(), variance, self.subjects), self.subjects, len(self)))
+
+    def chance_of_none(self, size: int) -> Array:
+        """For j from 0 to the scores kept: the chance that a gallery of `size` holds none of a search's j highest."""
+        size = min(size, self.rivals)
+        highest = np.arange(self.top.shape[1] + 1)
+        return np.exp(log_choose(self.rivals - highest, size) - log_choose(self.rivals, size))
+
+    def counted_fpir(self, threshold: float, size: int, level: float) -> Estimate:
+        """The mean FPIR of all galleries of `size`. No value if too much depends on scores that were not kept."""
+        passing = np.count_nonzero(self.top >= threshold, axis=1)
+        chances = 1 - self.chance_of_none(size)[passing]
+        at_most = np.where(passing == self.top.shape[1], 1, chances)
+        trials, freedom = self.independent(chances), max(self.subjects - 1, 1)
+        least, most = (wilson(each.mean(), trials, level, freedom) for each in (chances, at_most))
+        return Estimate(least.value if nearly_all(least.value, most.value) else np.nan, least.low, most.high)
+
+    def counted_curve(self, size: int) -> tuple[Array, Array]:
+        """Each kept score, falling, and the false identifications to expect at it in a gallery of `size`.
+
+        The curve ends where scores that were not kept begin to matter.
+        """
+        none = self.chance_of_none(size)
+        is_best = -np.diff(none)
+        is_best = is_best[is_best > 1e-4 * is_best[0]]
+        scores = self.top[:, : len(is_best)].ravel()
+        order = np.argsort(-scores)
+        scores, count = scores[order], np.tile(is_best, len(self))[order].cumsum()
+        all_kept_pass = np.searchsorted(np.sort(-self.top[:, -1]), -scores, side="right")
+        last_of_equals = np.append(scores[1:] < scores[:-1], True)
+        known = last_of_equals & np.isfinite(scores) & nearly_all(count, count + none[-1] * all_kept_pass)
+        known[np.argmax(last_of_equals)] = True
+        return scores[known], count[known]
+
+
+def nearly_all(seen: Array, at_most: Array | float) -> Array:
+    return seen >= 0.8 * at_most
+
+
+def mates_left_out(scores: Scores) -> Searches:
+    standings = scores.standings
+    return Searches(standings.top, standings.subject, max(scores.size - 1, 1))
+
+
+@once_each
+def non_mated_searches(scores: Scores) -> Searches:
+    """The probes that have no mate or, if these are too few to show a tail, the others with their mates left out."""
+    standings = scores.standings
+    if len(standings.unmated_top) < min(FEWEST_UNMATED, len(standings.mate)):
+        return mates_left_out(scores)
+    return Searches(standings.unmated_top, scores.who.probes[scores.who.mate < 0], scores.size)
