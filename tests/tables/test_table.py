@@ -48,6 +48,7 @@ def test_the_log_names_unused_columns_without_the_folder(tmp_path):
     table = saved(tmp_path, "image,scene,x,notes,empty,\na,s,1,faint,,\n")
     table.take([0]).ids("image")
     table.with_columns({"x": table.numbers("x") + 1}).numbers("x")
+    table.peek().column("group")
     assert table.has("group") and "notes" in table.labels()
     log = log_of([table])
     assert log.unused == ("column 'scene' of marks.csv", "column 'notes' of marks.csv")

@@ -10,6 +10,7 @@ from recogstat.tables.headings import Renames, Spellings, simplify
 from recogstat.tables.ids import as_text, check_spelling, factorized, near_misses
 from recogstat.tables.limits import check_memory, check_unpacked_size
 from recogstat.tables.read import read_sheets, read_table
+from recogstat.tables.roles import roles_named
 from recogstat.tables.table import Table
 from recogstat.tables.totals import is_summary_label, summary_columns
 from recogstat.tables.workbook import is_workbook, sheet_names
@@ -36,6 +37,7 @@ __all__ = [
     "read_table",
     "read_text",
     "reading",
+    "roles_named",
     "sheet_names",
     "simplify",
     "stem",

@@ -89,6 +89,15 @@ class Table:
         left = (column for column in self.frame if column.name not in self._used)
         return [column.name for column in left if column.null_count() < len(column)]
 
+    def peek(self) -> "Table":
+        """The same table, for a look at its columns that is not recorded as a use."""
+        return replace(self, _used=set())
+
+    @property
+    def describe_row(self) -> DescribeRow:
+        """Where a row stands in its file."""
+        return self.place
+
     def take(self, rows: Array | pl.Series | Sequence[int] | slice) -> "Table":
         """Some rows, by number, mask or slice. Messages still name their lines in the file."""
         kept = np.arange(len(self))[rows if isinstance(rows, slice) else _as_index(rows)]

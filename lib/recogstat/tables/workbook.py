@@ -1,6 +1,5 @@
 """Spreadsheets: which sheet is meant, and its cells as text."""
 
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +11,10 @@ import polars as pl
 from recogstat.errors import InputError, examples
 from recogstat.tables.cells import SEARCHED_LINES, Cells, HeaderScore, Sheet, find_header, rows_after
 from recogstat.tables.files import read_bytes, reading, suffix
+from recogstat.tables.roles import is_role, roles_named
 from recogstat.tables.sheet_extents import check_extents
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-
-# What people call the sheet of each role, in the singular, beside the role's own name.
-SHEET_WORDS = {
-    "detections": "mark prediction pred predicted result candidate det detected output",
-    "targets": "truth groundtruth gt annotation lesion reference",
-    "images": "scan case tile scene frame seriesuid",
-    "ignore": "ignored excluded exclude irrelevant",
-    "scores": "similarity similarities distance matrix comparison pair embedding candidate",
-    "labels": "",
-    "subjects": "people person demographic",
-}
 
 
 def is_workbook(path: Path) -> bool:
@@ -56,15 +45,15 @@ class Workbook:
         """The only sheet, else the one that is named for the role, else the only one that could be the table."""
         if len(self.names) == 1:
             return self.names[0]
-        named = [name for name in self.names if _is_role(name, role)]
-        named = named or [name for name in self.names if role in _roles_named(name, role)]
-        if len(named) == 1 and _roles_named(named[0], role) == {role}:
+        named = [name for name in self.names if is_role(name, role)]
+        named = named or [name for name in self.names if role in roles_named(name, role)]
+        if len(named) == 1 and roles_named(named[0], role) == {role}:
             return named[0]
 
         filled = self.filled_sheets()
         if len(filled) == 1:
             return filled[0]
-        unclaimed = [name for name in filled if _roles_named(name, role) <= {role}]
+        unclaimed = [name for name in filled if roles_named(name, role) <= {role}]
         headed = [name for name in filled if any(map(header_score, self._first_rows(name)))]
         if len(headed) == 1 and headed[0] in unclaimed:
             return headed[0]
@@ -115,20 +104,4 @@ def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
     return numbers.cast(pl.String).zip_with(rounded, text)
 
 
-def _words(name: str) -> list[str]:
-    """The words of a sheet's name, in lower case and in the singular: GroundTruths gives ground and truth."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return [word.removesuffix("s") for word in re.findall(r"[^\W_]+", spaced.casefold())]
-
-
-def _is_role(name: str, role: str) -> bool:
-    return _words(name) == _words(role)
-
-
-def _roles_named(name: str, role: str) -> set[str]:
-    """The roles that a sheet's name speaks of, among `role` and those that share a workbook with it."""
-    detection_roles = {"detections", "targets", "images", "ignore"}
-    roles = detection_roles if role in detection_roles else {role, *SHEET_WORDS} - detection_roles
-    words = set(_words(name))
-    named = {each for each in roles if words & set(_words(f"{each} {SHEET_WORDS.get(each, '')}"))}
-    return {"ignore"} if "ignore" in named else named  # "annotations_excluded" are not the targets
+_roles_named = roles_named
