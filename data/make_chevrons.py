@@ -13,9 +13,13 @@ from scipy.ndimage import gaussian_filter
 from recogstat import froc
 from recogstat.estimate import Array
 
-SEED, SIDE, FINE = 3, 1088, 3  # pixels of 1 m, drawn three times finer
+SEED = 3
+SIDE = 1088  # pixels of 1 m
+FINE = 3  # shapes are drawn this many times finer, and then reduced
 CHEVRONS = (24, 24, 22, 22, 22, 22)
-FADING, LOWEST_SCORE = 1.45, 0.37
+FADING = 1.45
+LOWEST_SCORE = 0.37
+ASPHALT = 72
 CHEVRON = np.array([(-11, 5), (0, -6), (11, 5)])
 
 
@@ -24,54 +28,59 @@ def turned(points: Array, angle: float, centre: Array) -> list[tuple[float, floa
     return [(x, y) for x, y in (points @ rotation + centre + 0.5) * FINE]
 
 
-def rectangle(width: float, height: float) -> Array:
-    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, height / 2)
+def draw_block(pen: ImageDraw.ImageDraw, size: tuple[float, float], angle: float, centre: Array, shade: float) -> None:
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * size / 2
+    pen.polygon(turned(corners, angle, centre), int(shade))
+
+
+def draw_field(pen: ImageDraw.ImageDraw, rng: np.random.Generator) -> None:
+    size = rng.uniform(80, 300), rng.uniform(80, 300)
+    draw_block(pen, size, rng.normal(0, 0.1), rng.uniform(0, SIDE, 2), rng.uniform(95, 140))
+
+
+def draw_village(pen: ImageDraw.ImageDraw, rng: np.random.Generator) -> None:
+    """A road and its houses, which is where false alarms cluster."""
+    centre = rng.uniform(0, SIDE, 2)
+    angle = rng.uniform(0, np.pi)
+    draw_block(pen, (4, 700), angle, centre, 160)
+    for _ in range(rng.integers(30, 110)):
+        size = rng.uniform(4, 18), rng.uniform(4, 12)
+        draw_block(pen, size, angle + rng.normal(0, 0.1), centre + rng.normal(0, 55, 2), rng.uniform(60, 220))
+
+
+def draw_runway(pen: ImageDraw.ImageDraw, across: float, chevrons: int, rng: np.random.Generator) -> list[Array]:
+    """Draw a runway so far across the scene, and give its chevrons' positions. Each end's paint has its own wear."""
+    angle = rng.normal(0, 0.09)
+    centre = np.array([SIDE * across, SIDE / 2]) + rng.normal(0, 20, 2)
+    along = np.array([-np.sin(angle), np.cos(angle)])
+    draw_block(pen, (36, 860), angle, centre, ASPHALT)
+    for offset in range(-280, 281, 40):
+        draw_block(pen, (1.2, 20), angle, centre + offset * along, 200)
+    wear = rng.normal(0, 0.5, 2)
+    positions = []
+    for index in range(chevrons):
+        end = 1 if index % 2 else -1
+        position = centre + end * (325 + 28 * (index // 2)) * along
+        contrast = min(150, 42 * np.exp(rng.normal(wear[index % 2] - FADING, 0.9) + 0.6))
+        pen.line(turned(CHEVRON * end, angle, position), int(ASPHALT + contrast), 2 * FINE)
+        positions.append(position)
+    return positions
 
 
 def airfield(chevrons: int, rng: np.random.Generator) -> tuple[Array, list[Array]]:
     canvas = Image.new("L", (SIDE * FINE, SIDE * FINE), 115)
-    pen, targets = ImageDraw.Draw(canvas), []
-
-    def block(width: float, height: float, angle: float, centre: Array, shade: float) -> None:
-        pen.polygon(turned(rectangle(width, height), angle, centre), int(shade))
-
-    for _ in range(60):  # fields
-        block(
-            rng.uniform(80, 300),
-            rng.uniform(80, 300),
-            rng.normal(0, 0.1),
-            rng.uniform(0, SIDE, 2),
-            rng.uniform(95, 140),
-        )
-    for _ in range(rng.integers(5, 12)):  # villages, which is where false alarms cluster
-        centre, angle = rng.uniform(0, SIDE, 2), rng.uniform(0, np.pi)
-        block(4, 700, angle, centre, 160)
-        for _ in range(rng.integers(30, 110)):
-            block(
-                rng.uniform(4, 18),
-                rng.uniform(4, 12),
-                angle + rng.normal(0, 0.1),
-                centre + rng.normal(0, 55, 2),
-                rng.uniform(60, 220),
-            )
-    for runway, count in enumerate(np.array_split(np.arange(chevrons), 3)):
-        angle, centre = rng.normal(0, 0.09), np.array([SIDE * (0.2 + 0.3 * runway), SIDE / 2]) + rng.normal(0, 20, 2)
-        along = np.array([-np.sin(angle), np.cos(angle)])
-        block(36, 860, angle, centre, 72)
-        for offset in range(-280, 281, 40):
-            block(1.2, 20, angle, centre + offset * along, 200)
-        wear = rng.normal(0, 0.5, 2)
-        for index in range(len(count)):
-            end = 1 if index % 2 else -1
-            position = centre + end * (325 + 28 * (index // 2)) * along
-            shade = 72 + min(150, 42 * np.exp(rng.normal(wear[index % 2] - FADING, 0.9) + 0.6))
-            pen.line(turned(CHEVRON * end, angle, position), int(shade), 2 * FINE)
-            targets.append(position)
+    pen = ImageDraw.Draw(canvas)
+    for _ in range(60):
+        draw_field(pen, rng)
+    for _ in range(rng.integers(5, 12)):
+        draw_village(pen, rng)
+    targets = []
+    for runway, share in enumerate(np.array_split(np.arange(chevrons), 3)):
+        targets += draw_runway(pen, 0.2 + 0.3 * runway, len(share), rng)
     ground = gaussian_filter(np.asarray(canvas.reduce(FINE), float), 0.6)
-    texture = sum(
-        strength * gaussian_filter(rng.normal(size=ground.shape), blur) for strength, blur in ((22, 1.1), (30, 5))
-    )
-    return np.clip(ground + texture, 0, 255).astype(np.uint8), targets
+    grain = 22 * gaussian_filter(rng.normal(size=ground.shape), 1.1)
+    patches = 30 * gaussian_filter(rng.normal(size=ground.shape), 5)
+    return np.clip(ground + (grain + patches), 0, 255).astype(np.uint8), targets
 
 
 def template() -> Array:
@@ -91,7 +100,8 @@ def main(folder: Path) -> None:
         path = folder / "pictures" / f"{name}.jpg"
         Image.fromarray(pixels).save(path, quality=70)
         targets += [{"image": name, "x": round(x, 1), "y": round(y, 1)} for x, y in positions]
-        for facing in (template(), template()[::-1]):  # the chevrons at a runway's two ends point opposite ways
+        # The chevrons at a runway's two ends point opposite ways. Each way is searched alone, as it was in tuning.
+        for facing in (template(), template()[::-1]):
             found = froc.detect(np.asarray(Image.open(path)), facing, threshold=LOWEST_SCORE, spacing=8)
             marks.append(pl.DataFrame(found).select(pl.lit(name).alias("image"), "x", "y", pl.col("score").round(5)))
     pl.concat(marks).write_csv(folder / "correlation.csv")

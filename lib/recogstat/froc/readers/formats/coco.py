@@ -120,7 +120,7 @@ def _box_columns(boxes: Sequence[Box], kind: type[Box]) -> dict[str, pl.Series]:
         if key == "bbox":
             continue
         values = list(map(attrgetter(key), boxes))
-        if key == "segmentation":
+        if key == "segmentation":  # only so that it is listed as unused
             values = [bool(mask) or None for mask in values]
         if not boxes or values.count(None) < len(values):
             columns[key] = as_column(values)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -39,9 +40,11 @@ def as_columns(records: Sequence[Record]) -> dict[str, pl.Series]:
 def as_column(values: list[Any]) -> pl.Series:
     """Values of one type keep it, and mixed ones become text. Of a list or an object, only a name is kept."""
     kinds = set(map(type, values)) - {type(None)}
-    fits_64_bits = kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
-    if kinds == {float} or kinds == {str} or fits_64_bits:
+    if kinds in ({float}, {str}, {bool}):
         return pl.Series(values)
+    if kinds == {int}:
+        with suppress(OverflowError, TypeError):
+            return pl.Series(values, dtype=pl.Int64)
     return pl.Series(list(map(_as_text, values)), dtype=pl.String)
 
 
