@@ -21,6 +21,16 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Strong:
+    """A sentence that stands out in its paragraph."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class UserHeading:
     """The key of a column that is headed by a user's name. It never equals a heading of ours."""
 
@@ -30,7 +40,7 @@ class UserHeading:
         return self.text
 
 
-Text = str | Link
+Text = str | Link | Strong
 Row = Mapping[Any, Any]  # cells by heading: a str or a UserHeading
 Format = str | Callable[[Any], str]  # a format specification, or a function
 

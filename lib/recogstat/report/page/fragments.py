@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-from recogstat.report.findings.blocks import Block, Bullets, Figure, Heading, Lead, Link, Paragraph, Table, Text
+from recogstat.report.findings.blocks import Block, Bullets, Figure, Heading, Lead, Link, Paragraph, Strong, Table, Text
 from recogstat.report.page.figures import as_png
 from recogstat.report.page.tables import table_html, table_text
 from recogstat.words import escape
@@ -47,6 +47,8 @@ def as_text(block: Block) -> str:
 def inline(text: Text) -> str:
     if isinstance(text, Link):
         return f'<a href="{html.escape(text.href)}">{escape(text.text)}</a>'
+    if isinstance(text, Strong):
+        return f"<strong>{escape(text.text)}</strong>"
     return escape(text)
 
 
