@@ -181,7 +181,7 @@ def test_too_little_data_says_so():
 @pytest.mark.filterwarnings("error")
 def test_a_backtest_does_not_warn_that_the_whole_set_has_no_forecast(simulated_scores):
     matrix = simulated_scores(600, 4)
-    scores = Scores.from_matrix(np.where(matrix < 2, -np.inf, matrix))
+    scores = Scores.from_matrix(np.where(matrix < 2.5, -np.inf, matrix))
     assert np.isfinite(gallery.forecast(scores, [5000]).value).all()
     assert set(gallery.backtest(scores, draws=3).methods) == {"counting", "interpolated", "pooled"}
 

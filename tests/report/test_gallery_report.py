@@ -88,7 +88,8 @@ def test_a_default_run_warns_of_nothing_and_quotes_no_target(study, simulated_sc
     assert f"rank-1 accuracy is {np.mean(matrix.argmax(axis=1) == np.arange(130)):.1%}" in run.answer
     assert f"Among 1,000, it is forecast to be {run.system['forecasts']['tail'][0]['value']:.1%}" in run.answer
     assert not re.search("stays at or above|asked for", run.text)
-    assert [each["size"] for each in run.system["forecasts"]["counting"]] == [1000, 10000]
+    assert [each["size"] for each in run.system["forecasts"]["counting"]] == [10**3, 10**4, 10**5, 10**6]
+    assert [row["Subjects"] for row in run.rows("forecasts")] == [130, 1000, 10_000]
     assert run.system["largest_gallery"] == {"target": None, "subjects": dict.fromkeys(["value", "low", "high"])}
     assert all(run.system[key] for key in ("counts", "cmc", "ranks", "backtest", "plan", "open_set", "experiment"))
 
@@ -160,14 +161,14 @@ def test_each_doubt_about_the_input_is_raised_only_when_due(study, simulated_sco
     tied[np.arange(5), np.arange(5)] = tied[np.arange(5), 49] = 9
     processed = np.mean(sound.argmax(axis=1)[10:] == np.arange(10, 50))
     doubts = {
-        f"10 of 50 mated probes had no score for the mate, and count as misses. Among those processed, rank-1 is {processed:.1%}": failed,
+        f"10 of 50 mated probes had no score .* Among those processed, rank-1 is {processed:.1%}": failed,
         "30 of 50 probes have no mate": sound[:, :20],
         "5 of 50 mated probes tie for first place": tied,
         "Every mate has the same top score": np.where(np.eye(50), 9, sound),
     }
     for doubt, matrix in doubts.items():
         warnings = study(matrix).warnings
-        assert [each for each in doubts if each in warnings] == [doubt]
+        assert [each for each in doubts if re.search(each, warnings)] == [doubt]
     assert not study(sound[:, :30]).warnings
 
 

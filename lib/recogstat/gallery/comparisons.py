@@ -68,10 +68,10 @@ def compare(first: Scores, second: Scores, ranks: Sequence[int] = RANKS, *, leve
 
     Examples
     --------
-    >>> from recogstat import gallery
-    >>> one, other = (gallery.read(f"data/simulated-faces-{number}.npz") for number in (1, 2))
-    >>> compare(one, other).ranks
-    [1, 5, 10, 20]
+    >>> right = Scores.from_matrix([[9, 1, 2], [3, 7, 3], [0, 4, 6]])
+    >>> once_wrong = Scores.from_matrix([[9, 1, 2], [8, 7, 3], [0, 4, 6]])
+    >>> compare(right, once_wrong).accuracy.estimate.value.round(2)
+    array([0.33])
     """
     probed = shared_ids(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
     if len(probed) < 2 or first.who.anonymous != second.who.anonymous:

@@ -196,10 +196,8 @@ def adjusted(*measures: GroupRates) -> list[GroupRates]:
     """The same measures, with p-values that allow for all the tests."""
     p_values = np.array([each.p_value for each in measures])
     if p_values.shape[1] == 2:  # each of two groups against the other is one test
-        p_values = np.repeat(holm(p_values[:, :1]), 2, axis=1)
-    else:
-        p_values = holm(p_values)
-    return [replace(each, p_value=row) for each, row in zip(measures, p_values)]
+        p_values = p_values[:, :1]
+    return [replace(each, p_value=np.resize(row, len(each.p_value))) for each, row in zip(measures, holm(p_values))]
 
 
 def ratio(part: Array, whole: Array) -> Array:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from recogstat import drawing
 from recogstat.estimate import Array, Estimate
+from recogstat.gallery.forecasting.open_set_forecasts import forecast_at_threshold, forecast_open_set
 from recogstat.gallery.open_set import OpenSet
 from recogstat.gallery.plots import by_size
 from recogstat.gallery.scoring.scores import Scores

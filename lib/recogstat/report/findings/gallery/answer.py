@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from recogstat.estimate import Estimate
 from recogstat.gallery import plots
+from recogstat.gallery.forecasting.open_set_forecasts import OpenSetForecast, ThresholdForecast
 from recogstat.gallery.groups import Groups
 from recogstat.gallery.retrieval import Retrieval
 from recogstat.report.findings.finding import Finding
@@ -16,7 +17,6 @@ from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import rate
 from recogstat.words import count, listed
 
-OpenSetForecast = ThresholdForecast = object
 MOST_OPEN_SET_SENTENCES = 4
 
 

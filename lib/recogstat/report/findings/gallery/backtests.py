@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from recogstat.gallery import plots
 from recogstat.gallery.backtesting import Backtest, backtest_obstacle
+from recogstat.gallery.forecasting.open_set_backtest import OpenSetBacktest
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.scope import Scope
-from recogstat.report.findings.gallery.wording import rate, signed, small_share
+from recogstat.report.findings.gallery.wording import off_by, rate, signed, small_share
 from recogstat.words import points
 
-OpenSetBacktest = object
 METHODS = {
     "tail": "This forecast",
     "counting": "Counting",
@@ -77,7 +77,7 @@ def outcome(test: Backtest) -> str:
     if trial is None:
         return "No draw held enough to forecast from."
     return (
-        f"The forecast was off by {signed(trial.bias)} points on average, with a root mean square error (RMSE) of "
+        f"The forecast was {off_by(trial.bias)} on average, with a root mean square error (RMSE) of "
         f"{points(trial.rmse)}, and its interval held the actual figure in {trial.coverage:.0%} of draws."
     )
 
@@ -96,7 +96,7 @@ def poor_forecast(what: str, bias: float, coverage: float) -> str:
     if coverage >= LEAST_COVERAGE and abs(bias) <= MOST_BIAS:
         return ""
     return (
-        f"In the back-test the {what} was off by {signed(bias)} points on average, and its interval held "
+        f"In the back-test the {what} was {off_by(bias)} on average, and its interval held "
         f"{coverage:.0%} of the time. Treat it with care; a larger test would make it safer."
     )
 

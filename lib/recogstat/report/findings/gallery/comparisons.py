@@ -9,13 +9,13 @@ import numpy as np
 from recogstat import words
 from recogstat.estimate import Difference
 from recogstat.gallery.comparisons import Comparison
+from recogstat.gallery.forecasting.differences import ForecastComparison
 from recogstat.gallery.retrieval import RetrievalComparison
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.forecasts import Accuracy
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import SIGNIFICANCE, gap, signed
 
-ForecastComparison = Any
 Paired = TypeVar("Paired", ForecastComparison, RetrievalComparison)
 
 

@@ -13,6 +13,10 @@ from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import UNDEFINED, rate, share_or_bounds
 
 Accuracy = Mapping[str, Mapping[int, Estimate]]  # by system and rank, at each of the scope's sizes
+VALIDATION = (
+    f"On real scores it was validated to {tail.VALIDATED_REACH} times the size of a test of 100 subjects, and to 10 "
+    "times that of a test of 1,000."
+)
 
 
 def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate]) -> Finding:
@@ -35,7 +39,7 @@ def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate])
     if scope.forecastable:
         finding.say(
             "A forecast holds for a gallery and probes of the same kind as those tested.",
-            f"The method was validated on real scores to {tail.VALIDATED_REACH} times the observed size.",
+            VALIDATION,
         )
     finding.warn(reach_warning(scope))
     return finding
@@ -59,8 +63,8 @@ def how_to_read(scope: Scope) -> str:
 
 
 def entries(scope: Scope, estimates: Estimate) -> list[dict[str, Any]]:
-    """For results.json, at the sizes wanted."""
-    return [{"size": size} | vars(scope.at(estimates, size)) for size in scope.wanted]
+    """For results.json."""
+    return [{"size": size} | vars(scope.at(estimates, size)) for size in scope.recorded]
 
 
 def row_at(scope: Scope, name: str, size: int, by_rank: Mapping[int, Estimate]) -> dict[str, Any]:

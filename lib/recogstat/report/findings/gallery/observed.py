@@ -19,15 +19,24 @@ def cmc(scope: Scope, curves: Mapping[str, Estimate]) -> Finding:
         finding.record(name, cmc=curve.value[:MOST_RANKS])
         size = {scope.size_heading: scope.systems[name].size}
         rows.append(scope.column(name) | size | {f"Rank {rank}": curve[rank - 1] for rank in scope.ranks})
+    in_words = [within_ranks(scope, name, curves[name]) for name in scope.detailed]
+    finding.say(*in_words)
     finding.table("cmc", "The share of probes whose mate is within each rank, with 95% intervals.", rows)
     caption = "The cumulative match characteristic (CMC), with a 95% band."
     if not all(scores.complete for scores in scope.detailed.values()):
         caption += " It ends where the candidate lists do."
-    last = scope.ranks[-1]
-    at_last = [f"Rank {last}{scope.of(name)} is {curves[name].value[last - 1]:.1%}." for name in scope.detailed]
     drawn = plots.cmc_curves(list(scope.detailed.values()), others=scope.others)
-    finding.figure("cmc", drawn, caption, " ".join(["The CMC.", *at_last]))
+    finding.figure("cmc", drawn, caption, " ".join(["The CMC.", *in_words]))
     return finding
+
+
+def within_ranks(scope: Scope, name: str, curve: Estimate) -> str:
+    system = name if scope.several else "The system"
+    sentence = f"{system} puts the mate first for {curve.value[0]:.1%} of probes"
+    last = scope.ranks[-1]
+    if curve.value[last - 1] > curve.value[0]:
+        sentence += f", and within the first {last} for {curve.value[last - 1]:.1%}"
+    return f"{sentence}."
 
 
 def retrieval(scope: Scope, retrievals: Mapping[str, Retrieval]) -> Finding:

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from recogstat import words
-from recogstat.estimate import Estimate
+from recogstat.estimate import Array, Estimate
 from recogstat.gallery import OpenSet, Scores, plots
+from recogstat.gallery.forecasting.open_set_forecasts import OpenSetForecast, ThresholdForecast
 from recogstat.gallery.open_set import OpenSetPoint
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import rate, share_or_bounds, small_share
 
-OpenSetForecast = ThresholdForecast = Any
+ROUNDING_ROOM = 0.25  # of the way from a threshold to the next score that it rejects
 
 
 def open_set(scope: Scope, searches: Mapping[str, OpenSet], points: Mapping[str, Sequence[OpenSetPoint]]) -> Finding:
@@ -30,6 +31,8 @@ def open_set(scope: Scope, searches: Mapping[str, OpenSet], points: Mapping[str,
         caption = "Missed against false identifications, at the observed gallery size. Lower is better."
         alt = f"FNIR against FPIR. At an FPIR of {rate(rows[0]['FPIR'])}, FNIR is {rows[0]['FNIR'].value:.1%}."
         finding.figure("open-set", drawn, caption, alt)
+    if not scope.is_open_set:
+        finding.say("These figures hold at the observed size only. The option --fpir forecasts them for other sizes.")
     caption = "Operating points at the observed size, with 95% intervals that include the threshold's own uncertainty."
     finding.table("open-set", caption, rows, {"FPIR": rate, "Threshold": words.exact})
     return finding
@@ -45,14 +48,20 @@ def point_row(scope: Scope, name: str, point: OpenSetPoint) -> dict[str, Any]:
 
 
 def shortest_threshold(scores: Scores, threshold: float) -> float:
-    """A threshold with the fewest digits that accept the same searches, and no looser than need be."""
-    standings = scores.standings
-    seen = np.concatenate([standings.mate, standings.top[:, 0], standings.unmated_best])
-    similarity = scores.sign * threshold
-    rejected = seen[seen < similarity].max(initial=-np.inf)
+    """The threshold in few digits that accept the same searches, and would accept hardly more of new ones."""
     if not np.isfinite(threshold):
         return threshold
-    return float(words.threshold(threshold, scores.sign * rejected).replace("−", "-"))
+    similarities = deciding_similarities(scores)
+    rejected = similarities[similarities < scores.sign * threshold].max(initial=-np.inf)
+    loosest = threshold + ROUNDING_ROOM * (scores.sign * rejected - threshold)
+    return float(words.threshold(threshold, loosest).replace("−", "-"))
+
+
+def deciding_similarities(scores: Scores) -> Array:
+    """Those of the mates and of each search's best non-mate."""
+    standings = scores.standings
+    similarities = np.concatenate([standings.mate, standings.top[:, 0], standings.unmated_best])
+    return similarities[np.isfinite(similarities)]
 
 
 def unmated_searches(scope: Scope, name: str, search: OpenSet) -> str:
@@ -137,8 +146,10 @@ def bounds_at_fpir(scores: Scores, forecast: OpenSetForecast) -> str:
         sentences.append(
             f"It lies {side} {words.number(loosest, 4)}, where misses (FNIR) are at least {forecast.fnir.low:.1%}."
         )
-    if forecast.subjects_needed:
+    if forecast.obstacle is None:
         sentences.append(f"Finding it would take a test of about {words.about(forecast.subjects_needed)} subjects.")
+    else:
+        sentences.append(forecast.obstacle)
     return " ".join(sentences)
 
 
@@ -165,9 +176,7 @@ def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecas
 
 def outside_the_scores(scores: Scores, threshold: float) -> str:
     """A threshold that accepts every search or none is most likely on another scale."""
-    standings = scores.standings
-    seen = np.concatenate([standings.mate, standings.top[:, 0], standings.unmated_best])
-    seen = scores.sign * seen[np.isfinite(seen)]
+    seen = scores.sign * deciding_similarities(scores)
     if not len(seen) or seen.min() <= threshold <= seen.max():
         return ""
     return (

@@ -12,7 +12,7 @@ from recogstat.report.findings import published
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.forecasts import Accuracy, entries
 from recogstat.report.findings.gallery.scope import Scope
-from recogstat.report.findings.gallery.wording import signed
+from recogstat.report.findings.gallery.wording import off_by, signed
 from recogstat.words import points
 
 MODELS = {
@@ -100,7 +100,7 @@ def show_experiment(finding: Finding, scope: Scope, name: str, experiment: Exper
     actual, estimates = experiment.actual, experiment.estimates
     finding.say(
         f"As in the paper, Eq. 7 was fitted to {FITTED_SIZE} random subjects{scope.of(name)}.",
-        f"Among {experiment.sizes[-1]:,} it is off by {signed(estimates['counting'][-1] - actual[-1])} points.",
+        f"Among {experiment.sizes[-1]:,} it is {off_by(estimates['counting'][-1] - actual[-1])}.",
         f"One draw says little: with {FITTED_SIZE} probes, the standard error of an accuracy of {actual[-1]:.0%} is "
         f"{points(experiment.standard_error)} points.",
     )

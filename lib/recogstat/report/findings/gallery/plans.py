@@ -39,8 +39,8 @@ def what_matters(plan: Plan) -> str:
     else:
         weightier = "The gallery matters more"
     return (
-        f"{weightier} here. Four times the gallery, with no new probes, takes {points(gallery_gain)} points off the "
-        f"half-width; probes from four times as many subjects then take off {points(probe_gain)}."
+        f"{weightier} here. Four times the gallery, with no new probes, brings the half-width from {points(now)} to "
+        f"{points(with_gallery)} points; probes from four times as many subjects then bring it to {points(with_both)}."
     )
 
 

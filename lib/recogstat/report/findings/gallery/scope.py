@@ -19,6 +19,7 @@ from recogstat.words import count
 MOST_DETAILED = 4  # of more systems, only the two best get figures of their own
 HEADLINE_REACH = 20  # a default size leads the report only up to this multiple of the observed size
 MOST_HEADLINE_SIZES = 4
+POWERS_OF_TEN = tuple(10**power for power in range(2, 10))
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Scope:
     Examples
     --------
     >>> scope = Scope({"faces": gallery.read("data/simulated-faces-1.npz")})
-    >>> scope.sizes, scope.main_size, scope.ranks
-    ([1005, 10000, 100000], 10000, [1, 5, 10, 20])
+    >>> scope.wanted, scope.main_size, scope.ranks
+    ([10000, 100000], 10000, [1, 5, 10, 20])
     """
 
     systems: Mapping[str, Scores] = field(repr=False)
@@ -71,24 +72,32 @@ class Scope:
         return min(tail.VALIDATED_REACH * self.common_size, LIMITS["gallery size"])
 
     @cached_property
-    def wanted(self) -> list[int]:
-        """The sizes asked for. By default, the powers of ten within the reach, and a round size near its end."""
+    def recorded(self) -> list[int]:
+        """The sizes that results.json lists: those asked for, or powers of ten up to a million or more."""
         if self.asked:
             return sorted(set(self.asked))
         observed = max(scores.size for scores in self.systems.values())
-        powers = [10**power for power in range(1, len(str(self.reach)))]
-        farthest = self.reach - self.reach % powers[-1]
-        return sorted(size for size in {*powers, farthest} if size > observed) or [observed]
+        farthest = max(10**6, tail.VALIDATED_REACH * observed)
+        return [size for size in POWERS_OF_TEN if observed < size <= farthest] or [observed]
+
+    @cached_property
+    def wanted(self) -> list[int]:
+        """The sizes that the page shows. Those that nobody asked for stay within the validated reach."""
+        return [size for size in self.recorded if self.asked or size <= self.reach] or [self.common_size]
 
     @cached_property
     def sizes(self) -> list[int]:
-        """The sizes to compute at: those wanted and those observed."""
-        return sorted({*self.wanted, *(scores.size for scores in self.systems.values())})
+        """The sizes to compute at."""
+        return sorted({*self.recorded, *(scores.size for scores in self.systems.values())})
 
     @cached_property
-    def validated_sizes(self) -> list[int]:
-        """The sizes to compare forecasts at."""
-        return [self.common_size, *(size for size in self.wanted if self.common_size < size <= self.reach)]
+    def compared_sizes(self) -> list[int]:
+        """The sizes to compare forecasts at. Unless some were asked for, they go on to a round size near the reach."""
+        sizes = {self.common_size, *(size for size in self.wanted if self.common_size < size <= self.reach)}
+        if not self.asked:
+            leading_digit = 10 ** (len(str(self.reach)) - 1)
+            sizes.add(self.reach // leading_digit * leading_digit)
+        return sorted(sizes)
 
     @cached_property
     def main_size(self) -> int:

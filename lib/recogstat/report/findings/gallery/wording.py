@@ -15,6 +15,11 @@ def signed(share: float) -> str:
     return words.points(share, signed=True)
 
 
+def off_by(error: float) -> str:
+    """As in "0.8 points too high"."""
+    return f"{words.points(abs(error))} points too {'low' if error < 0 else 'high'}"
+
+
 def gap(difference: Difference) -> str:
     """As in "+2.3 points (−1.0 to +5.6; p = 0.170)"."""
     estimate = difference.estimate
