@@ -41,7 +41,7 @@ class Area:
 
     def interval(self, level: float) -> Estimate:
         """Wilson's interval, at the number of trials that would give the jackknife's variance."""
-        units = np.count_nonzero(self.scarcer)
+        units = int(np.count_nonzero(self.scarcer))
         if units < 2:  # the jackknife cannot see how such images vary
             return wilson(np.float64(self.value), 1, level)
         trials = effective_trials(self.value, jackknife_variance(self.left_out), units)

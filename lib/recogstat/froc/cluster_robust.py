@@ -1,11 +1,11 @@
 """Shares and rates at a fixed threshold, with intervals that allow for events that come in clusters.
 
 These need no resampling. The jackknife over units says how much clustering inflates the variance (the design effect),
-and the usual interval is then taken with the counts divided by that.
+and the usual interval is then taken with the counts divided by that, as Korn and Graubard do for surveys.
 """
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr
+from scipy.special import gammaincinv
 
 from recogstat.estimate import Array, Estimate, critical_value, wilson
 from recogstat.froc.units import Units, degrees_of_freedom, effective_count
@@ -29,14 +29,29 @@ def ratio_variance(events: Array, size: Array) -> float:
 
 
 def share_design_effect(successes: Array, trials: Array, units: Units) -> float:
-    """The variance of the overall share over that of a binomial share, and at least 1."""
+    """The variance of the overall share over that of a binomial share."""
     if units.kind == "posteriors":
         return 1.0
     total = trials.sum()
     share = successes.sum() / total
     if share in (0, 1):  # nothing shows how alike a unit's trials are, so they count as one
         return total / effective_count(trials)
-    return max(ratio_variance(successes, trials) * total / (share * (1 - share)), 1.0)
+    return ratio_variance(successes, trials) * total / (share * (1 - share))
+
+
+def count_design_effect(events: Array, exposure: Array, units: Units) -> float:
+    """The variance of the total count over that of a Poisson count."""
+    if units.kind == "posteriors" or not events.any():
+        return 1.0
+    return ratio_variance(events, exposure) * exposure.sum() ** 2 / events.sum()
+
+
+def cautious(design_effect: float, sizes: Array, units: Units, level: float) -> float:
+    """Raised as Student's t raises a variance that is estimated, and never under that of independent events."""
+    if units.kind == "posteriors":
+        return 1.0
+    student = critical_value(level, degrees_of_freedom(sizes)) / critical_value(level)
+    return max(design_effect * student**2, 1.0)
 
 
 def share_interval(successes: Array, trials: Array, units: Units, level: float) -> Estimate:
@@ -44,36 +59,21 @@ def share_interval(successes: Array, trials: Array, units: Units, level: float) 
     total = trials.sum()
     if not total:
         return Estimate(np.nan, np.nan, np.nan)
-    share = successes.sum() / total
-    if not units.can_resample(trials):
-        return wilson(share, total, level)
-    return wilson(share, total / share_design_effect(successes, trials, units), level, degrees_of_freedom(trials))
+    design_effect = 1.0
+    if units.can_resample(trials):
+        design_effect = cautious(share_design_effect(successes, trials, units), trials, units, level)
+    return wilson(successes.sum() / total, total / design_effect, level)
 
 
-def count_design_effect(events: Array, exposure: Array, units: Units) -> float:
-    """The variance of the total count over that of a Poisson count, and at least 1."""
-    if units.kind == "posteriors" or not events.any():
-        return 1.0
-    return max(ratio_variance(events, exposure) * exposure.sum() ** 2 / events.sum(), 1.0)
-
-
-def count_tail(tail: float, exposure: Array, units: Units) -> float:
-    """A smaller tail probability, to allow for the design effect being estimated, as Student's t does."""
-    if units.kind == "posteriors":
-        return tail
-    return float(ndtr(-critical_value(1 - 2 * tail, degrees_of_freedom(exposure))))
-
-
-def most_expected(count: Array | float, design_effect: float, tail: float) -> Array:
+def most_expected(count: float, design_effect: float, confidence: float) -> float:
     """The upper limit of a Poisson mean (Garwood's), where events come `design_effect` at a time."""
-    return design_effect * gammaincinv(count / design_effect + 1, 1 - tail)
+    return design_effect * gammaincinv(count / design_effect + 1, confidence)
 
 
 def rate_interval(events: Array, exposure: Array, units: Units, level: float) -> Estimate:
-    """The interval of a Poisson rate at the effective count. Both arrays count by unit."""
+    """The interval of a Poisson rate at the effective count, with Jeffreys' lower limit. Both arrays count by unit."""
     count = events.sum()
-    design_effect = count_design_effect(events, exposure, units)
-    tail = count_tail((1 - level) / 2, exposure, units)
-    low = design_effect * gammaincinv(count / design_effect + 0.5, tail) if count else 0.0
-    high = most_expected(count, design_effect, tail)
+    design_effect = cautious(count_design_effect(events, exposure, units), exposure, units, level)
+    low = design_effect * gammaincinv(count / design_effect + 0.5, (1 - level) / 2) if count else 0.0
+    high = most_expected(count, design_effect, (1 + level) / 2)
     return Estimate(count / exposure.sum(), low / exposure.sum(), high / exposure.sum())

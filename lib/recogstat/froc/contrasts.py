@@ -45,7 +45,7 @@ def rate_test(one: Counts, other: Counts, units: Units) -> float:
     if not can_test(one, other, units):
         return np.nan
     parts = (one, other)
-    design_effects = np.array([count_design_effect(part.events, part.size, units) for part in parts])
+    design_effects = np.maximum([count_design_effect(part.events, part.size, units) for part in parts], 1)
     design_effects = np.maximum(
         design_effects, count_design_effect(one.events + other.events, one.size + other.size, units) * 0
     )
@@ -56,7 +56,7 @@ def rate_test(one: Counts, other: Counts, units: Units) -> float:
 
 def can_test(one: Counts, other: Counts, units: Units) -> bool:
     fewest = 1 if units.kind == "posteriors" else 2
-    return min(np.count_nonzero(one.size), np.count_nonzero(other.size)) >= fewest
+    return all(np.count_nonzero(part.size) >= fewest for part in (one, other))
 
 
 def overlap_factor(one: Counts, other: Counts) -> float:

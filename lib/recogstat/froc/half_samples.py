@@ -19,6 +19,7 @@ from recogstat.froc.units import Units, degrees_of_freedom
 from recogstat.result import Result
 
 BIAS_DECAY = 2 / 3  # the bias falls as this power of the size of the study, as that of a monotone fit does
+BIAS_ERROR = 0.4  # the standard error of an estimated bias, as a share of it
 MOST_STEPS = 500  # of one curve
 MOST_WORK = 500_000  # halves × targets × IoU limits, unless that leaves too few halves
 
@@ -36,16 +37,18 @@ class Halved(Result):
     def interval(self, level: float) -> Estimate:
         """Wilson's interval about the value less its bias, stretched if need be to hold the value."""
         centre = float(np.clip(self.value - self.bias, 0, 1))
-        # One target's worth of doubt is added, so that halves which all agree do not give zero width.
-        doubt = 1 / (self.targets + 1)
-        trials = (centre * (1 - centre) + doubt) / (np.nanvar(self.shifts) + doubt**2)
-        limits = wilson(centre, trials, level, self.degrees_of_freedom)
-        return Estimate(self.value, min(limits.low, self.value), max(limits.high, self.value))
+        # Halves that all agree must not give zero width. At 0 or 1 this leaves as many trials as targets.
+        prior = 0.5 / (self.targets + 1)
+        trials = (centre * (1 - centre) + prior) / (variance(self.shifts, self.bias) + prior / (self.targets + 1))
+        return holding(self.value, wilson(centre, trials, level, self.degrees_of_freedom))
 
     def minus(self, other: "Halved", level: float) -> Difference:
         """The paired difference; both must come from the same halves."""
-        variance = np.nanvar(self.shifts - other.shifts)
-        return difference(self.value - other.value, variance, self.targets, level, self.degrees_of_freedom)
+        gap, bias = self.value - other.value, self.bias - other.bias
+        spread = variance(self.shifts - other.shifts, bias)
+        corrected = difference(gap - bias, spread, self.targets, level, self.degrees_of_freedom)
+        changes_sign = gap * (gap - bias) <= 0
+        return Difference(holding(gap, corrected.estimate), 1.0 if changes_sign else corrected.p_value)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,14 +72,13 @@ def halve_precision(matches: Matches, units: Units, resamples: int, seed: int) -
         kept = random_halves(MOST_UNITS, count, rng)
         target_unit, mark_unit = random_units(matches.targets, rng), random_units(matches.marks, rng)
 
+    freedom = degrees_of_freedom(np.bincount(target_unit))
     classes = max(matches.classes, 1)
     rows = zip(rows_by_class(matches.targets, classes), rows_by_class(matches.marks, classes))
     by_class = {}
     for (name, value), (targets, marks) in zip(observed.by_class.items(), (each for each in rows if len(each[0]))):
         shifts = class_shifts(matches, targets, marks, target_unit[targets], mark_unit[marks], kept)
-        freedom = degrees_of_freedom(np.bincount(target_unit[targets]))
-        by_class[name] = Halved(value, shifts, bias_from(np.nanmean(shifts)), len(targets), freedom)
-    freedom = degrees_of_freedom(np.bincount(target_unit))
+        by_class[name] = Halved(value, shifts, bias_from(shifts), len(targets), freedom)
     return HalvedPrecision(by_class, mean_of(list(by_class.values()), freedom))
 
 
@@ -120,9 +122,21 @@ def counts_above(thresholds: Array, scores: Array, unit: Array, kept: Array) -> 
     return cumulative_weights(np.searchsorted(-thresholds, -scores), len(thresholds), unit, kept)
 
 
-def bias_from(mean_shift: float) -> float:
-    """A half's bias is 2^BIAS_DECAY times the whole's, and the mean shift is their difference."""
-    return float(mean_shift / (2**BIAS_DECAY - 1))
+def bias_from(shifts: Array) -> float:
+    """A half's bias is 2^BIAS_DECAY times the whole's, and the mean shift is their difference.
+
+    A rare class is missing from some halves, and is less than halved in the others. Its shift is scaled up for that.
+    """
+    present = np.mean(~np.isnan(shifts))
+    return float(np.nanmean(shifts) / present / (2**BIAS_DECAY - 1))
+
+
+def variance(shifts: Array, bias: float) -> float:
+    return float(np.nanvar(shifts)) + (BIAS_ERROR * bias) ** 2
+
+
+def holding(value: float, limits: Estimate) -> Estimate:
+    return Estimate(value, min(limits.low, value), max(limits.high, value))
 
 
 def mean_of(classes: list[Halved], freedom: float) -> Halved:

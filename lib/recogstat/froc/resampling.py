@@ -81,15 +81,22 @@ class Resamples:
     def weights(self) -> Weights:
         return draw_weights(self.units.count, self.count, self.seed)
 
-    def variance(self, draws: Array, ddof: int = 0) -> Array:
-        """The variance of the draws, which is too small by (G-1)/(G+1) for G units, made good."""
-        return draws.var(axis=-1, ddof=ddof) * (1 + 2 / self.degrees_of_freedom)
+    @property
+    def inflation(self) -> float:
+        """The variance of the draws is too small by (G-1)/(G+1) for G units. This makes it good."""
+        return 1 + 2 / self.degrees_of_freedom
 
-    def interval(self, figure: Resampled, level: float) -> Estimate:
+    def variance(self, draws: Array, ddof: int = 0) -> Array:
+        return draws.var(axis=-1, ddof=ddof) * self.inflation
+
+    def interval(self, share: Resampled, level: float) -> Estimate:
         """Percentiles of the draws, moved outwards as Student's t moves a normal interval when units are few."""
         tail = ndtr(-critical_value(level, self.degrees_of_freedom))
-        low, high = np.quantile(figure.draws, [tail, 1 - tail], axis=-1)
-        return Estimate(figure.value[()], np.minimum(low, figure.value), np.maximum(high, figure.value))
+        limits = np.quantile(share.draws, [tail, 1 - tail], axis=-1)
+        # Single images cover well as they are. Groups are fewer and less equal, and fall short without this.
+        if self.units.kind in ("groups", "runs"):
+            limits = np.clip(share.value + (limits - share.value) * self.inflation**0.5, 0, 1)
+        return Estimate(share.value[()], np.minimum(limits[0], share.value), np.maximum(limits[1], share.value))
 
     def read(self, rates: Array, per_image: bool = False) -> Resampled:
         """The detection probability at each rate of false alarms."""

@@ -135,13 +135,13 @@ def safe_point(matches: Matches, units: Units, rate: float, level: float) -> int
     observed = curve(matches)
     at_budget = int(observed.index_at(np.array(rate)))
     tally = tally_at(matches, units, observed.threshold[at_budget])
-    design_effect = cluster_robust.count_design_effect(tally.false_alarms, tally.exposure, units)
-    tail = cluster_robust.count_tail(1 - level, tally.exposure, units)
+    measured = cluster_robust.count_design_effect(tally.false_alarms, tally.exposure, units)
+    design_effect = cluster_robust.cautious(measured, tally.exposure, units, level)
     within = bisect_right(
         observed.false_alarms,
         rate * observed.exposure,
         hi=at_budget + 1,
-        key=lambda count: float(cluster_robust.most_expected(count, design_effect, tail)),
+        key=lambda count: cluster_robust.most_expected(count, design_effect, level),
     )
     return max(within - 1, 0)
 

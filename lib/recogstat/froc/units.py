@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
@@ -87,7 +88,7 @@ def units_for(systems: Sequence[Matches]) -> Units:
     """The largest parts that the study has enough of. Systems that are compared share them."""
     unused_groups = 0
     if "group" in systems[0].images:
-        groups = named_groups(systems[0])
+        groups = named_groups(systems[0].images)
         if groups.count == len(groups.of_image):  # the user says that each image stands alone
             return ungrouped_units(systems)
         if groups.count >= FEWEST_UNITS:
@@ -100,9 +101,9 @@ def units_for(systems: Sequence[Matches]) -> Units:
     return replace(ungrouped_units(systems), unused_groups=unused_groups)
 
 
-def named_groups(matches: Matches) -> Units:
+def named_groups(images: pl.DataFrame) -> Units:
     """An image whose group is blank stands alone."""
-    group = matches.images["group"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
+    group = images["group"].replace("", None).rank("dense").fill_null(0).to_numpy().astype(np.int64)
     own_number = -np.arange(len(group))
     distinct, of_image = np.unique(np.where(group > 0, group, own_number), return_inverse=True)
     return Units("groups", len(distinct), of_image)
