@@ -12,7 +12,7 @@ from recogstat.gallery.scoring.standings import Standings
 from recogstat.memo import once_each
 from recogstat.result import read_only
 
-RANKS_WEIGHT = 0.3  # the model of the scores has the rest
+HALF_WEIGHT_AT = 100  # subjects with which the ranks get half of the weight that they have in a very large test
 
 
 @dataclass(frozen=True)
@@ -50,20 +50,40 @@ def fit(standings: Standings) -> tuple[Array, RankLine]:
     return read_only(np.exp(-mate_depths(standings))), fit_line(standings)
 
 
-def larger_chances(standings: Standings, sizes: Array, rank: int) -> Array:
-    """Sizes × mated probes: the chance of being within `rank`, at sizes from the observed one up."""
+def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array, Array]:
+    """Sizes × mated probes, by the scores and by the ranks: the chance of being within `rank` in a larger gallery."""
     passing, line = fit(standings)
     sizes = np.asarray(sizes)[:, None]
-    chances = chances_from_place(standings, sizes, rank)
-    for ahead in range(min(rank, 2)):
-        # Where a mate is above its anchor, its score says more than its place does.
-        modelled = (standings.ahead == ahead) & (standings.tied == 0) & (standings.mate > -np.inf)
-        stays = chances_from_score(passing[modelled] * (sizes / standings.size - 1), rank - ahead)
-        if ahead == 0:
-            # To be within rank r among N is about as hard as to be first among N/r.
-            stays += RANKS_WEIGHT * (line.kept(sizes / rank) - stays)
-        chances[:, modelled] = stays
-    return np.where(sizes <= rank, ~standings.failed, chances)
+    by_scores = chances_from_place(standings, sizes, rank)
+    # Where a mate stands alone above its anchor, its score says more than its place does.
+    alone = (standings.tied == 0) & (standings.mate > -np.inf)
+    first, second = alone & (standings.ahead == 0), alone & (standings.ahead == 1)
+    growth = sizes / standings.size - 1
+    by_scores[:, first] = chances_from_score(growth * passing[first], rank)
+    if rank > 1:
+        by_scores[:, second] = chances_from_score(growth * passing[second], rank - 1)
+
+    by_ranks = by_scores.copy()
+    # To be within rank r among N is about as hard as to be first among N/r.
+    by_ranks[:, first] = safest(passing[first], line.kept(sizes / rank))
+    all_within = sizes[:, 0] <= rank
+    by_scores[all_within] = by_ranks[all_within] = standings.mate > -np.inf
+    return by_scores, by_ranks
+
+
+def combined(standings: Standings, by_scores: Array, by_ranks: Array) -> Array:
+    """The ranks count only errors, of which a small test has few. Their weight grows towards a half."""
+    subjects = standings.subjects * np.mean(~standings.failed)
+    weight = subjects / (subjects + HALF_WEIGHT_AT) / 2
+    return by_scores + weight * (by_ranks - by_scores)
+
+
+def safest(passing: Array, share: Array) -> Array:
+    """The ranks say how many mates stay, and the scores say which: 1 for that `share`, and 0 for the others."""
+    ordered = np.sort(passing)
+    safer = np.searchsorted(ordered, passing)
+    equal = np.searchsorted(ordered, passing, side="right") - safer
+    return np.clip((share * len(passing) - safer) / equal, 0, 1)
 
 
 def chances_from_score(odds: Array, too_many: int) -> Array:

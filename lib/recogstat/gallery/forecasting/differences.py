@@ -68,7 +68,7 @@ def compare_forecasts(
     >>> one = gallery.Scores.from_embeddings(probes, templates)
     >>> other = gallery.Scores.from_embeddings(probes[:, :48], templates[:, :48])
     >>> print(f"{compare_forecasts(one, other, [10_000]).accuracy.estimate[0]:.0%}")
-    16% (6% to 26%)
+    16% (7% to 26%)
     """
     wanted = gallery_sizes(sizes)
     shared = np.intersect1d(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])

@@ -9,9 +9,13 @@ from recogstat.gallery.forecasting.scale import fit_scale
 from recogstat.gallery.forecasting.searches import Searches, nearly_all
 
 FITTED = 50  # independent searches, from the highest down, to which the tail is fitted
-HEADROOM = 0.05  # how far past the highest score the tail reaches, on a scale that runs from 0 to 1
+HEADROOM = 0.1  # how far past the highest score the tail reaches, on a scale that runs from 0 to 1
 FEWEST_EXPECTED = 0.5  # false identifications in the present test: the fitted tail is not trusted under this
+
+DISPERSION = 1.5  # the variance of a count of them over its mean, since two look-alikes often match both ways
+SHAPE_ERROR = 0.15  # the standard error of the tail's log rate, as a share of how far it is carried
 EXPONENT_ERROR = 0.1  # the standard error of the power of the size by which false identifications grow
+TABLE_ROWS = 60  # in the fitted part of the curve, and again in the counted part
 
 
 @dataclass(frozen=True)
@@ -67,26 +71,32 @@ def counted(searches: Searches, size: int) -> FalsePositives:
 
 def extended(searches: Searches, mates: Array, size: int) -> FalsePositives:
     """Beyond the observed size: the present rates, with a fitted tail, times the reach to a measured power."""
-    each = len(searches) / searches.trials  # searches that amount to one independent search
-    thresholds, count = searches.counted_curve(searches.rivals)
-    wanted = np.clip(FITTED * each, 4, len(searches) // 5)
-    base = min(int(np.searchsorted(count, wanted)), len(count) - 1)
-    fitted = count[base]
-
-    tail_count = np.geomspace(FEWEST_EXPECTED / 100, fitted, 40)[:-1]
-    tail_thresholds = fitted_tail(searches, mates, thresholds[base], tail_count)
-    # A few dozen points trace the counted part, and smooth the exponent along it.
-    kept = np.unique(np.geomspace(base + 1, len(count), 60).round().astype(int)) - 1
-    thresholds = np.append(tail_thresholds, thresholds[kept])
-    count = np.append(tail_count, count[kept])
-
+    design_effect = len(searches) / searches.trials
+    thresholds, count, fitted = present_curve(searches, mates, design_effect)
+    count = count / design_effect
     log_reach = np.log(size / searches.rivals)
-    log_rate = to_log_rate(count / (len(searches) + 1)) + log_reach * growth_exponent(searches, 2 * count + 15 * each)
-    log_rate = np.maximum.accumulate(log_rate)
-    extrapolated = np.log(fitted / count).clip(0)
-    variance = each * (1 + extrapolated**2) / np.maximum(count, fitted) + (EXPONENT_ERROR * log_reach) ** 2
-    lowest = to_fpir(np.interp(np.log(FEWEST_EXPECTED * each), np.log(count), log_rate))
+    # Too few searches pass a strict threshold to measure the exponent, so it is read at a looser one.
+    looser = np.minimum(4 * count + 8, np.maximum(count, 1.5 * FITTED))
+    exponent = growth_exponent(searches, looser * design_effect)
+    present_rate = to_log_rate(count * design_effect / (len(searches) + 1))
+    log_rate = np.maximum.accumulate(present_rate + exponent * log_reach)
+
+    carried = np.log(fitted / count).clip(0)
+    sampling = DISPERSION * (1 + carried**2) / np.maximum(count, fitted)
+    variance = sampling + (SHAPE_ERROR * carried) ** 2 + (EXPONENT_ERROR * log_reach) ** 2
+    lowest = to_fpir(np.interp(np.log(FEWEST_EXPECTED), np.log(count), log_rate))
     return FalsePositives(thresholds, log_rate, np.sqrt(variance), float(lowest))
+
+
+def present_curve(searches: Searches, mates: Array, design_effect: float) -> tuple[Array, Array, float]:
+    """Falling thresholds, the searches expected to pass each, and the independent searches that the tail rests on."""
+    thresholds, count = searches.counted_curve(searches.rivals)
+    wanted = max(min(FITTED * design_effect, len(searches) // 5), 4)
+    base = min(int(np.searchsorted(count, wanted)), len(count) - 1)
+    tail_count = np.geomspace(FEWEST_EXPECTED / 100, count[base], TABLE_ROWS, endpoint=False)
+    tail_thresholds = fitted_tail(searches, mates, thresholds[base], tail_count)
+    rows = np.unique(np.geomspace(base + 1, len(count), TABLE_ROWS).round().astype(int)) - 1
+    return np.append(tail_thresholds, thresholds[rows]), np.append(tail_count, count[rows]), count[base] / design_effect
 
 
 def fitted_tail(searches: Searches, mates: Array, base: float, counts: Array) -> Array:

@@ -4,13 +4,13 @@ import numpy as np
 
 from recogstat.estimate import Array, Estimate, critical_value
 
-DECLINE_ERROR = 0.15  # the model's standard error in the log of the decline, which no number of probes removes
+DECLINE_ERROR = 0.12  # the standard error of the log of the decline, for each tenfold; more probes do not lessen it
 
 
-def decline_range(now: Array | float, later: Array, level: float) -> Estimate:
+def decline_range(now: Array | float, later: Array, reach: Array | float, level: float) -> Estimate:
     """Where `later` would be if its decline from `now`, on a log scale, were as wrong as the model's can be."""
     kept = np.minimum(later / np.maximum(now, 1e-12), 1)
-    factor = np.exp(critical_value(level) * DECLINE_ERROR)
+    factor = np.exp(critical_value(level) * DECLINE_ERROR * np.maximum(np.log10(reach), 1))
     return Estimate(later, now * kept**factor, now * kept ** (1 / factor))
 
 

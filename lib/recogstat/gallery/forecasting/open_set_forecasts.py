@@ -97,7 +97,7 @@ def forecast_open_set(scores: Scores, size: int, fpir: float, *, level: float = 
     >>> from recogstat import gallery
     >>> scores = gallery.read("data/simulated-faces-1.npz")
     >>> print(f"{forecast_open_set(scores, 10_000, 0.1).fnir:.0%}")
-    48% (43% to 53%)
+    46% (40% to 52%)
     >>> too_rare = forecast_open_set(scores, 1_000_000, 0.001)
     >>> too_rare.resolvable, too_rare.subjects_needed
     (False, 31616)
@@ -142,7 +142,7 @@ def forecast_at_threshold(scores: Scores, size: int, threshold: float, *, level:
     >>> for size in (1005, 10_000):
     ...     print(f"{forecast_at_threshold(scores, size, 0.83).fpir:.1%}")
     1.8% (1.1% to 2.8%)
-    16.4% (9.3% to 27.8%)
+    16.3% (8.2% to 30.9%)
     """
     size = int(gallery_sizes([size])[0])
     if not np.isfinite(threshold):
@@ -184,7 +184,7 @@ def fnir_near(standings: Standings, size: int, threshold: Estimate, level: float
     passes = standings.mate >= ends[:, None]
     by_threshold = Estimate(*(later * passes).mean(axis=1))
     by_searches = mean_chance(later * passes[:1], standings, level)[0]
-    by_model = decline_range((now * passes[0]).mean(), by_threshold.value, level)
+    by_model = decline_range((now * passes[0]).mean(), by_threshold.value, size / standings.size, level)
     found = joined(by_threshold, by_searches, by_model)
     return Estimate(1 - found.value, 1 - found.high, 1 - found.low)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recogstat.estimate import Array, Estimate, wilson
-from recogstat.gallery.forecasting.decline import larger_chances
+from recogstat.estimate import Array, Estimate, critical_value, wilson
+from recogstat.gallery.forecasting.decline import by_each_model, combined
 from recogstat.gallery.forecasting.margins import decline_range, joined
 from recogstat.gallery.ranks import exact_accuracy, exact_chances, independent_probes
 from recogstat.gallery.scoring.standings import Standings
@@ -14,7 +14,9 @@ FEWEST_IN_GALLERY = 10
 FEWEST_PROBED = 5
 FEWEST_CANDIDATES = 3  # in a list: the mate and two non-mates
 
-VARIANCE_GROWTH = 0.3  # the sampling variance grows as this power of the reach
+VARIANCE_GROWTH = 0.25  # the sampling variance grows as this power of the reach
+
+STEPS_A_DOUBLING = 2
 
 NO_TAIL = (
     "The highest non-mate scores are mostly tied or missing, so they show no tail to forecast from; "
@@ -75,7 +77,7 @@ def chances(standings: Standings, sizes: Array, rank: int = 1) -> Array:
     if not beyond.all():
         result[~beyond] = exact_chances(standings, sizes[~beyond], rank)
     if beyond.any() and not obstacle(standings):
-        result[beyond] = larger_chances(standings, sizes[beyond], rank)
+        result[beyond] = combined(standings, *by_each_model(standings, sizes[beyond], rank))
     return result
 
 
@@ -102,29 +104,36 @@ def without_model(standings: Standings, sizes: Array, rank: int, level: float) -
     return Estimate(np.full(len(sizes), np.nan), low, np.repeat(within.high, len(sizes)))
 
 
-def modelled(
-    standings: Standings, sizes: Array, rank: int, level: float, probed: int | None = None, gallery: int | None = None
-) -> Estimate:
-    """The forecast from the present test, or the one to expect from `probed` subjects in a gallery of `gallery`."""
-    probed = probed or standings.subjects
-    gallery = gallery or standings.size
-    # The interval is worked out at fixed steps, so that it can be kept from rising or narrowing along them.
-    wanted = 2 * np.log2(sizes / gallery)
+def modelled(standings: Standings, sizes: Array, rank: int, level: float) -> Estimate:
+    """The interval is worked out at fixed steps, so that it can be kept from rising or narrowing along them."""
+    wanted = STEPS_A_DOUBLING * np.log2(sizes / standings.size)
     steps = np.arange(np.ceil(wanted.max()) + 1)
-    reach = 2 ** (steps / 2)
-    along = chances(standings, gallery * reach, rank) if gallery != standings.size else None
-    if along is None:
-        along = larger_chances(standings, gallery * reach, rank)
-    curve = along.mean(axis=1).clip(0, 1)
-    trials = independent_probes(along[:1], standings) * probed / standings.subjects
-    luck = wilson(curve, trials / reach**VARIANCE_GROWTH, level, max(probed - 1, 1))
-    interval = joined(luck, decline_range(curve[0], curve, level))
+    interval = at_reach(standings, 2 ** (steps / STEPS_A_DOUBLING), rank, level, standings.subjects, standings.size)
     low = np.minimum.accumulate(interval.low)
     high = np.minimum.accumulate(interval.high)
     high = np.clip(low + np.maximum.accumulate(high - low), high, high[0])
     value = chances(standings, sizes, rank).mean(axis=1).clip(0, 1)
     low, high = np.interp(wanted, steps, low), np.interp(wanted, steps, high)
     return Estimate(value, np.minimum(low, value), np.maximum(high, value))
+
+
+def at_reach(standings: Standings, reach: Array, rank: int, level: float, probed: int, gallery: int) -> Estimate:
+    """The forecast at `reach` times `gallery`, with the interval that a test of `probed` subjects in it would give."""
+    by_scores, by_ranks = (each.mean(axis=1) for each in by_each_model(standings, standings.size * reach, rank))
+    value = combined(standings, by_scores, by_ranks).clip(0, 1)
+    more_probes = probed / standings.subjects
+    # A planned test starts from its own gallery, and its two models differ less as its probes grow in number.
+    apart = (np.array([by_scores, by_ranks]) - value) / more_probes**0.5
+    if gallery != standings.size:
+        value = chances(standings, np.round(gallery * reach), rank).mean(axis=1).clip(0, 1)
+    start = chances(standings, np.array([gallery]), rank)
+    trials = independent_probes(start, standings) * more_probes / reach**VARIANCE_GROWTH
+    apart *= critical_value(level) / critical_value(0.95)
+    return joined(
+        wilson(value, trials, level, max(probed - 1, 1)),
+        decline_range(start.mean(), value, reach, level),
+        Estimate(value, value + apart.min(axis=0), value + apart.max(axis=0)),
+    )
 
 
 def planned_margin(standings: Standings, size: int, probed: int, gallery: int, level: float) -> float:
@@ -136,7 +145,7 @@ def planned_margin(standings: Standings, size: int, probed: int, gallery: int, l
     if size > min(gallery, standings.size) and obstacle(standings):
         return np.nan
     if size > gallery:
-        interval = modelled(standings, sizes, 1, level, probed, gallery)
+        interval = at_reach(standings, sizes / gallery, 1, level, probed, gallery)
     else:
         expected = chances(standings, sizes)
         trials = independent_probes(expected, standings) * probed / standings.subjects
