@@ -116,7 +116,9 @@ def test_an_unforeseen_failure_is_named_and_ours_is_not_counted_as_the_papers(tm
     ledger = Ledger(tmp_path)
     ledger.record("targets needed", Verdict.HOLDS, fewest=97)
     ledger.record("exact", Verdict.FAILS, ours=[0.5], listed=[0.6])
-    assert ledger.answer().opening.sentences == [
-        "“Up to the observed size, our rank-1 is exact” does not hold.",
+    answer = ledger.answer()
+    assert answer.opening.sentences == [
         "Of 1 claim that the papers make, 1 holds.",
+        "Of 1 claim of our own, 1 does not hold.",
     ]
+    assert "“Up to the observed size, our rank-1 is exact” does not hold." in answer.text

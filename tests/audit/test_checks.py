@@ -59,7 +59,7 @@ def test_counts_are_those_of_the_curve_and_groups_can_be_hidden():
 
 def test_a_population_s_errors_are_forecasts_less_the_truth():
     perfect = gallery.Scores.from_matrix(np.eye(100))
-    population = populations.Population(dict.fromkeys(populations.SIZES, 0.9), [perfect, perfect])
+    population = populations.Population(perfect, dict.fromkeys(populations.SIZES, 0.9), [perfect, perfect])
     assert (population.bias("counting", 500), population.rmse("counting", 500)) == pytest.approx((0.1, 0.1))
 
 

@@ -21,12 +21,15 @@ class Population:
 
     Attributes
     ----------
+    everyone
+        The scores of all its subjects.
     truth
         Its exact rank-1 at each of `SIZES`.
     draws
         The scores of `DRAWS` random galleries of `TESTED` subjects.
     """
 
+    everyone: gallery.Scores
     truth: dict[int, float]
     draws: list[gallery.Scores]
     _forecasts: dict[str, list[Estimate]] = field(default_factory=dict, repr=False)
@@ -69,4 +72,5 @@ def simulate_look_alikes(seed: int) -> Population:
 def _population(probes: Array, templates: Array, metric: str, rng: np.random.Generator) -> Population:
     everyone = gallery.Scores.from_embeddings(probes, templates, metric=metric)
     truth = gallery.forecast(everyone, SIZES).value
-    return Population(dict(zip(SIZES, truth.tolist())), [everyone.draw(TESTED, rng) for _ in range(DRAWS)])
+    draws = [everyone.draw(TESTED, rng) for _ in range(DRAWS)]
+    return Population(everyone, dict(zip(SIZES, truth.tolist())), draws)

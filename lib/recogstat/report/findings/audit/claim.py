@@ -44,8 +44,8 @@ def fill(template: str, figures: dict[str, Any]) -> str:
 
     Examples
     --------
-    >>> fill("It is off by {errors:+points} points.", {"errors": [0.106, -0.052]})
-    'It is off by +10.6 and −5.2 points.'
+    >>> fill("It is off by {errors:+points}.", {"errors": {"Weak": 0.106, "Strong": -0.052}})
+    'It is off by +10.6 (Weak) and −5.2 (Strong).'
     """
     return _FigureFormatter().format(template, **figures)
 
@@ -54,6 +54,8 @@ class _FigureFormatter(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, list):
             return words.listed(self.format_field(each, format_spec) for each in value)
+        if isinstance(value, dict):
+            return words.listed(f"{self.format_field(each, format_spec)} ({name})" for name, each in value.items())
         if format_spec.endswith("points"):
             return words.points(value, signed=format_spec.startswith("+"))
         text = format(value, format_spec)

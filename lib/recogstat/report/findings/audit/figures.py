@@ -14,7 +14,7 @@ PAPERS_LARGEST = 1005
 def coverages(shares: Mapping[str, Mapping[str, float]], runs: int) -> Finding:
     """How often each interval held the truth, under each condition."""
     figures = [f"{interval}: {listed(f'{share:.0%}' for share in each.values())}." for interval, each in shares.items()]
-    caption = f"Coverage in {runs} simulated studies for each condition. The line is at 95%."
+    caption = f"Coverage in {runs} simulated studies of each kind, with the paper's bars at ±1.96σ. The line is at 95%."
     finding = Finding()
     finding.figure("coverage", plots.coverages(shares), caption, " ".join(figures), simulated=True)
     return finding

@@ -15,15 +15,15 @@ CLAIMS = {
     "counting": Claim(
         "Eq. 7 forecasts accuracy in larger galleries",
         BINOMIAL,
-        "At 1,005 subjects its mean error is {biases:+points} points on the {names} simulated populations.",
+        "At 1,005 simulated subjects, its mean error in points is {bias:+points}.",
         "for an accurate system with one scale of scores",
         "From 100 simulated subjects to 1,005, Eq. 7's forecast is off by up to {worst:points} points.",
     ),
     "interpolation": Claim(
         "Interpolation makes up for a coarse count",
         BINOMIAL,
-        "At 1,005 subjects, its root mean squared error is {interpolated:points} points on the {names} simulated "
-        "populations, against {counting:points} for counting. It is at or above counting in {above} of {draws} draws.",
+        "At 1,005 simulated subjects, interpolation is at or above counting in {above} of {draws} draws. It changes "
+        "the root mean squared error, in points, by {change:+points}.",
         "where counting errs low",
     ),
     "one mate set": Claim(
@@ -36,8 +36,7 @@ CLAIMS = {
     "pooling underestimates": Claim(
         "Pooling the non-mates underestimates accuracy",
         BINOMIAL,
-        "At 1,005 subjects the pooled model's mean error is {biases:+points} points on the {names} simulated "
-        "populations.",
+        "At 1,005 simulated subjects, the pooled model's mean error in points is {bias:+points}.",
         "where probes' scores differ in level",
     ),
     "direction": Claim(
@@ -65,8 +64,7 @@ CLAIMS = {
     "decay": Claim(
         "Accuracy falls as the gallery grows",
         "gallery/ranks.py",
-        "Among 100 subjects, the four simulated populations have a rank-1 of {small:.1%}. Among 10,000 they have "
-        "{large:.1%}.",
+        "From 100 simulated subjects to 10,000, rank-1 falls by this many points: {falls:points}.",
     ),
     "random variable": Claim(
         "Measured accuracy varies from gallery to gallery",

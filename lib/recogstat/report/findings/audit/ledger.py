@@ -10,7 +10,7 @@ import polars as pl
 from recogstat.audit.verdicts import Verdict
 from recogstat.report.findings.audit import froc_paper, gallery_paper, ours, sources
 from recogstat.report.findings.audit.claim import FROC_PAPER, GALLERY_PAPER, OURS, Claim, fill
-from recogstat.report.findings.blocks import Link
+from recogstat.report.findings.blocks import Link, Strong
 from recogstat.report.findings.finding import Finding
 from recogstat.report.page.html import slug
 from recogstat.words import count, listed
@@ -33,6 +33,7 @@ TALLIES = {
     Verdict.UNCHECKED: ("cannot be checked", "cannot be checked"),
     Verdict.HOLDS: ("holds", "hold"),
 }
+TITLE = "Can the two papers, and this library, be trusted?"
 INTRODUCTION = (
     "This library carries out two papers. The FROC paper puts error bars on a detector's curve of hits against false "
     "alarms. The gallery paper, by Johnson, Sun and Bobick (2003), forecasts identification accuracy in a large "
@@ -93,18 +94,21 @@ class Ledger:
         ruling = Ruling(author, CLAIMS[author][key], verdict, figures)
         self._rulings[key] = ruling
         finding = Finding()
-        finding.say(f"{ruling.label}.")
+        finding.say(Strong(f"{ruling.label}."))
         finding.say(ruling.evidence, "Source:", self._source(ruling))
         return finding
 
     def answer(self) -> Finding:
         """The top of the report: what fails, whoever claimed it, and then all the rest."""
         rulings = sorted(self._rulings.values(), key=lambda each: list(Verdict).index(each.verdict))
-        papers_tally = _tally("that the papers make", [each for each in rulings if each.author != OURS])
+        theirs = [each for each in self._rulings.values() if each.author != OURS]
+        our_own = [each for each in self._rulings.values() if each.author == OURS]
+        tallies = [_tally("that the papers make", theirs), _tally("of our own", our_own)]
         finding = Finding()
-        failures = [each.headline for each in self._rulings.values()]
-        finding.lead("Can the two papers, and this library, be trusted?", "Audit", [*failures, papers_tally])
-        finding.say(INTRODUCTION, _tally("of our own", [each for each in rulings if each.author == OURS]))
+        finding.lead(TITLE, "Audit", [*(each.headline for each in theirs), *tallies])
+        finding.say(*(each.headline for each in our_own))
+        finding.say(INTRODUCTION)
+
         failed = [each for each in rulings if each.verdict in FAILURES]
         others = [each for each in rulings if each.verdict not in FAILURES]
         self._list(finding, "fails", "What fails, or holds only in part", failed)

@@ -10,15 +10,23 @@ CLAIMS = {
         FORECASTS,
         "Among simulated near-twins, the true rank-1 of 10,000 subjects is {truth:.0%}. From 100 of them our forecast "
         "is off by {bias:+points} points on average, and its 95% interval holds the truth in {twins:.0%} of draws. On "
-        "the other four populations, at five sizes, it does in {lowest:.0%} to {highest:.0%}.",
+        "the other four populations, at five sizes, it does in {lowest:.0%} to {highest:.0%}. "
+        "Among the near-twins, the pooled model is off by {pooled:+points}.",
         "without rare look-alikes",
         "Our own forecast is off by {bias:points} points among simulated near-twins that a small test seldom meets.",
+    ),
+    "open set": Claim(
+        "Our open-set forecast holds at ten times the size",
+        "gallery/forecasting/open_set_forecasts.py",
+        "From {small:,} simulated subjects to 10,000, the share of {draws} draws whose interval holds the true miss "
+        "rate is {shares:.0%}. Its thresholds, meant for 10% of false identifications, give {given:.1%}.",
+        "without rare look-alikes",
     ),
     "intervals": Claim(
         "Our FROC intervals hold 95%",
         "froc/resampling.py",
-        "At 2 false alarms an image, they hold the true detection probability in {shares:.0%} of the simulated "
-        "studies with {names}.",
+        "At 2 false alarms an image, the share of simulated studies in which they hold the true detection probability "
+        "is {shares:.0%}.",
         "if images are independent, or their groups are known",
         "Our FROC intervals hold the truth in only {hidden:.0%} of simulated studies whose images come in groups that "
         "are not declared.",
@@ -26,7 +34,7 @@ CLAIMS = {
     "safe threshold": Claim(
         "Our safe threshold keeps its budget 95% of the time",
         "froc/thresholds.py",
-        "Its true rate is within a budget of 2 an image in {shares:.0%} of the simulated studies with {names}. The "
+        "The share of simulated studies in which its true rate is within a budget of 2 an image is {shares:.0%}. The "
         "threshold that just meets the budget on the test keeps it in at most {plain:.0%}.",
         "if images are independent, or their groups are known",
     ),
