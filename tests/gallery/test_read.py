@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from recogstat import InputError, gallery
-from recogstat.gallery.readers import arrays
+from recogstat.gallery.readers.containers import numpy_files
 
 
 def bee(path, values, header="S2", order="<"):
@@ -111,9 +111,9 @@ def test_a_bare_square_matrix_has_its_mates_on_the_diagonal(tmp_path, simulated_
 
 
 def test_a_large_npz_is_mapped_not_loaded(tmp_path, monkeypatch, simulated_scores):
-    monkeypatch.setattr(arrays, "MAPPED_FROM", 100)
+    monkeypatch.setattr(numpy_files, "MAPPED_FROM", 100)
     np.savez(tmp_path / "s.npz", scores=(matrix := simulated_scores(20)))
-    values = gallery.read(tmp_path / "s.npz").source.values
+    values = gallery.read(tmp_path / "s.npz").all_pairs.source.values
     assert isinstance(values.base, np.memmap)
     np.testing.assert_array_equal(values, matrix)
 

@@ -1,1 +1,1 @@
-"""Score files as `Scores`: one module a format."""
+"""Score files as `Scores`. Each format has a module that says whether a path is its own, and reads it to `Contents`."""

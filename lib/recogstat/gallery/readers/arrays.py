@@ -1,98 +1,145 @@
-"""NumPy and MATLAB files as named arrays. Nothing is ever unpickled, and sizes are checked before memory is taken."""
+"""A file of arrays: a score matrix, embeddings of probes and templates, labelled embeddings or candidate lists."""
 
-import math
-import struct
-import warnings
-import zipfile
+from dataclasses import replace
 from pathlib import Path
-from tokenize import TokenError
-from typing import IO
 
 import numpy as np
 
-from recogstat.errors import InputError, check_limit
+from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.tables import reading
+from recogstat.gallery.readers.array_names import NamedArrays
+from recogstat.gallery.readers.bare import bare_matrix
+from recogstat.gallery.readers.containers import holds_arrays
+from recogstat.gallery.readers.contents import Contents, Options
+from recogstat.gallery.readers.protocol import with_labels, with_protocol
+from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring.assembly import FullInput
+from recogstat.gallery.scoring.copies import is_symmetric
+from recogstat.gallery.scoring.enrolment import LabelledInput
+from recogstat.gallery.scoring.frames import refuse_totals
+from recogstat.gallery.scoring.pairs import mask_codes
+from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.sources import Matrix, Source, checked_embeddings, numbers
 
-MAPPED_FROM = 2**28  # smaller members of an .npz are read whole, which also checks their CRC
-HEADER_FAULTS = (ValueError, TypeError, SyntaxError, TokenError)
-
-
-def read_npy(path: Path) -> Array:
-    with reading(path, ".npy", *HEADER_FAULTS), path.open("rb") as file:
-        return mapped(path, 0, file, path.stat().st_size, "the array")
-
-
-def read_npz(path: Path, wanted: tuple[str, ...]) -> tuple[dict[str, Array], list[str]]:
-    """The arrays whose names are `wanted`, or the only array as `scores`; and the names of all."""
-    arrays = {}
-    with (
-        reading(path, ".npz", zipfile.BadZipFile, RuntimeError, struct.error, *HEADER_FAULTS),
-        zipfile.ZipFile(path) as archive,
-    ):
-        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
-        for name, member in members.items():
-            if name not in wanted and len(members) > 1:
-                continue
-            with archive.open(member) as file:
-                if member.compress_type == zipfile.ZIP_STORED and member.file_size > MAPPED_FROM:
-                    array = mapped(path, data_offset(path, member), file, member.file_size, name)
-                else:
-                    shape, _, _ = header(path, file, member.file_size, name)
-                    check_limit("scores in memory", math.prod(shape), str(path), "Save it uncompressed, with np.savez.")
-                    file.seek(0)
-                    array = np.lib.format.read_array(file, allow_pickle=False)
-            arrays[name if name in wanted else "scores"] = array
-    return arrays, list(members)
+KINDS = ("scores", "distances", "probe_embeddings", "embeddings")
 
 
-def header(path: Path, file: IO[bytes], size: int, name: str) -> tuple[tuple[int, ...], bool, np.dtype]:
-    first = np.lib.format.read_magic(file) == (1, 0)
-    shape, fortran, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(
-        file
-    )
-    if dtype.hasobject:
+def owns(path: Path) -> bool:
+    return holds_arrays(path)
+
+
+def read(path: Path, options: Options) -> Contents:
+    named = NamedArrays.of(path, options.columns)
+    kind = _kind(named, options)
+    if kind == "embeddings":
+        contents = _labelled(named, options)
+    elif kind == "probe_embeddings":
+        vectors = named.load("probe_embeddings"), named.load("gallery_embeddings")
+        contents = _with_ids(checked_embeddings(*vectors, options.metric, str(path)), named, options)
+    elif named.has("candidates"):
+        contents = _candidates(named, kind, options)
+    else:
+        values = numbers(named.load(kind), "the score matrix", str(path))
+        contents = _with_ids(Matrix(values, options.distance or kind == "distances"), named, options)
+    return replace(contents, log=contents.log + named.log())
+
+
+def _kind(named: NamedArrays, options: Options) -> str:
+    """Which of `KINDS` the file holds. A lone matrix of another name is given the one that its company implies."""
+    kinds = [kind for kind in KINDS if named.has(kind)]
+    unknown = list(named.stored) if len(named.stored) == 1 else named.unknown_matrices()
+    if not kinds and len(unknown) == 1:
+        kinds = ["embeddings" if options.labels or named.has("labels") else "scores"]
+        named.meanings[kinds[0]] = unknown
+    if len(kinds) > 1:
         raise InputError(
-            f"{path}: {name} is pickled, and pickles can run code. Save it with .astype(str) or as numbers."
+            f"{named.path} holds both {kinds[0]} and {kinds[1]}. Set one aside, as in --columns {kinds[0]}=none."
         )
-    if min(shape, default=0) < 0 or file.tell() + math.prod(shape) * dtype.itemsize != size:
+    if not kinds or (kinds == ["probe_embeddings"] and not named.has("gallery_embeddings")):
         raise InputError(
-            f"{path}: {name} is truncated or damaged: its bytes do not fill {shape}. Copy or save it again."
+            f"{named.path} holds {examples(named.stored, 8)}. Save scores, or embeddings and labels, or "
+            "probe_embeddings and gallery_embeddings. Or say which is which, as in --columns scores=NAME."
         )
-    return shape, fortran, dtype
+    return kinds[0]
 
 
-def mapped(path: Path, start: int, file: IO[bytes], size: int, name: str) -> Array:
-    shape, fortran, dtype = header(path, file, size, name)
-    return np.asarray(np.memmap(path, dtype, "r", start + file.tell(), shape, "F" if fortran else "C"))
+def _labels(named: NamedArrays) -> Samples:
+    names = named.get("samples") if named.meanings.get("samples") != named.meanings.get("labels") else None
+    return Samples(named.get("labels"), names, named.get("cameras"))
 
 
-def data_offset(path: Path, member: zipfile.ZipInfo) -> int:
-    with path.open("rb") as file:
-        file.seek(member.header_offset + 26)
-        return member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4)))
+def _labelled(named: NamedArrays, options: Options) -> Contents:
+    if not named.has("labels") and not options.labels:
+        _refuse_unreadable(named)
+        raise InputError(f"{named.path}: the embeddings have no labels. Save them as labels, or give --labels FILE.")
+    vectors, is_probe = named.load("embeddings"), named.get("is_probe")
+    samples = Samples(cameras=named.get("cameras")) if options.labels else _labels(named)
+    given = LabelledInput(vectors, samples, None if is_probe is None else is_probe.ravel().astype(bool))
+    return with_labels(given, options, str(named.path))
 
 
-def read_mat(path: Path, wanted: tuple[str, ...]) -> tuple[dict[str, Array], list[str]]:
-    """As `read_npz`. A lone matrix is taken for `scores`, whatever its name."""
-    from scipy.io import loadmat, matlab, whosmat
+def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
+    place = str(named.path)
+    probes, templates = _side(named, "probe", options.probe_list), _side(named, "gallery", options.gallery_list)
+    mask = mask_codes(named.load("mask"), place) if named.has("mask") and not options.mask else None
+    has_ids = probes.subjects is not None or templates.subjects is not None
+    if isinstance(source, Matrix) and has_ids:
+        refuse_totals(source.values, probes.subjects, templates.subjects, place)
+    if has_ids or mask is not None or options.mask or options.probe_list or options.gallery_list:
+        return with_protocol(FullInput(source, probes, templates, mask), options, place)
+    if named.has("labels") and source.shape[0] == source.shape[1] and is_symmetric(source, one_sample_each=False):
+        return Contents(FullInput(source, _labels(named), _labels(named)))
 
-    faults = (matlab.MatReadError, Warning, ValueError, TypeError, IndexError, KeyError)
-    with reading(path, ".mat", *faults), path.open("rb") as file, warnings.catch_warnings(action="error"):
-        if matlab.matfile_version(file)[0] == 2:
-            raise InputError(f"{path}: this is MATLAB's HDF5 format. Save it again with save(..., '-v7').")
-        found = {name: shape for name, shape, _ in whosmat(file)}
-        names = {name: name for name in found if name in wanted}
-        matrices = [name for name, shape in found.items() if name not in wanted and min(shape) > 1]
-        if len(matrices) == 1 and not {"scores", "probe_embeddings"} & found.keys():
-            names["scores"] = matrices[0]
-        for name in names.values():
-            check_limit("scores in memory", math.prod(found[name]), str(path), "Save it as .npy.")
-        loaded = loadmat(file, variable_names=list(names.values()))
-        return {plain: without_cells(loaded[name]) for plain, name in names.items()}, list(found)
+    # Ids under another name would be passed over, and the mates then sought on the diagonal.
+    _refuse_unreadable(named)
+    if probes.names is not None or any(set(named.stored[name].shape) & set(source.shape) for name in named.unused()):
+        raise InputError(
+            f"{place}: of {examples(named.stored, 8)}, none is probe_ids. Name the ids probe_ids and gallery_ids, "
+            "point to them with --columns probe_ids=NAME,gallery_ids=NAME, or save the scores alone if the mates are "
+            "on the diagonal."
+        )
+    if isinstance(source, Matrix) and probes.cameras is None and templates.cameras is None:
+        return bare_matrix(source, options, place)
+    return Contents(FullInput(source, probes, templates))
 
 
-def without_cells(array: Array) -> Array:
-    if array.dtype != object:
-        return array
-    return np.array([str(np.ravel(cell)[0]).removesuffix(".0") if np.size(cell) else "" for cell in array.ravel()])
+def _side(named: NamedArrays, side: str, listed: Path | None) -> Samples:
+    """A list that the user gives takes the place of the file's own ids."""
+    cameras = named.get(f"{side}_cameras")
+    if listed:
+        return Samples(cameras=cameras)
+    return Samples(named.get(f"{side}_ids"), named.get(f"{side}_samples"), cameras)
+
+
+def _refuse_unreadable(named: NamedArrays) -> None:
+    """Where ids are missing, they are likely to be in the array that cannot be read."""
+    for name in named.unused():
+        if named.stored[name].obstacle:
+            raise InputError(f"{named.path}: {named.stored[name].obstacle}")
+
+
+def _candidates(named: NamedArrays, kind: str, options: Options) -> Contents:
+    """As a vector index returns them: a row for each search, with positions among `gallery_ids` if those are given."""
+    if not named.has("probe_ids"):
+        raise InputError(f"{named.path}: the searches have no subjects. Save them as probe_ids.")
+    candidates, enrolled = named.load("candidates"), None
+    if named.has("gallery_ids"):
+        gallery_ids = as_text(named.load("gallery_ids").ravel())
+        candidates, enrolled = _subjects_at(candidates, gallery_ids, named.path), len(np.unique(gallery_ids))
+    probes, mated = named.load("probe_ids"), named.get("mated")
+    if mated is None and enrolled:
+        mated = np.isin(as_text(probes.ravel()), gallery_ids)
+    distance = options.distance or kind == "distances"
+    given = listing.from_rows(probes, candidates, named.load(kind), distance, str(named.path), mated)
+    return Contents(replace(given, enrolled=enrolled))
+
+
+def _subjects_at(candidates: Array, gallery_ids: Array, path: Path) -> Array:
+    if candidates.dtype.kind not in "iu":
+        return candidates
+    if candidates.min(initial=0) < -1 or candidates.max(initial=0) >= len(gallery_ids):
+        raise InputError(
+            f"{path}: the candidates are taken for positions in gallery_ids, from 0, but some lie outside it. "
+            "If they are ids, save them as text."
+        )
+    return np.append(gallery_ids, "")[candidates]

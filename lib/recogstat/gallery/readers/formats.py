@@ -1,23 +1,24 @@
 """Any supported file as `Scores`."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from recogstat.errors import InputError, examples
-from recogstat.gallery.readers import arrays
-from recogstat.gallery.readers.bee import read_bee
-from recogstat.gallery.readers.csu import read_csu
-from recogstat.gallery.readers.lists import read_list
-from recogstat.gallery.readers.tabular import read_tabular
+from recogstat.errors import InputError
+from recogstat.gallery.readers import arrays, bee, csu, tabular
+from recogstat.gallery.readers.contents import Contents, Options
+from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring.assembly import FullInput, assemble
+from recogstat.gallery.scoring.copies import refuse_repeats
+from recogstat.gallery.scoring.enrolment import LabelledInput, split
+from recogstat.gallery.scoring.repairs import Compared
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.read_log import ReadLog
-from recogstat.tables import Renames, stem, suffix
+from recogstat.tables import Renames, stem
 
-IDS = ("probe_ids", "gallery_ids", "probe_samples", "gallery_samples")
-ARRAYS = ("scores", "distances", "probe_embeddings", "gallery_embeddings", *IDS)
-Place = str | os.PathLike[str] | None
+FORMATS = (csu, bee, arrays, tabular)  # the first that owns a path reads it
+
+File = str | os.PathLike[str] | None
 
 
 def read(
@@ -26,63 +27,92 @@ def read(
     distance: bool = False,
     metric: str = "cosine",
     columns: Renames = None,
-    mask: Place = None,
-    probe_list: Place = None,
-    gallery_list: Place = None,
+    mask: File = None,
+    probe_list: File = None,
+    gallery_list: File = None,
+    labels: File = None,
+    enrol: int | None = None,
+    enrolled: int | None = None,
 ) -> Scores:
-    """Read a file or a CSU folder, or a long table as a data frame or a dict of arrays.
+    """Read a score matrix, a table of pairs, embeddings or candidate lists. `docs/scores.md` has the formats.
 
-    `distance` says that lower scores are more similar. Formats that say so themselves do not need it.
+    Parameters
+    ----------
+    source
+        A file, a CSU folder, or a table as a data frame or a dict of arrays.
+    distance
+        Whether lower scores are more similar. Formats that say so themselves do not need it.
+    metric
+        How embeddings are compared: "cosine" or "euclidean".
+    columns
+        Headings or array names that are not recognized, such as `{"score": "p_hit"}`.
+    mask
+        A file that says which pairs are mates: a boolean array, a list of true pairs or a BEE mask.
+    probe_list, gallery_list
+        Files that say whose each probe and each template is. With candidate lists, `gallery_list` is who is enrolled.
+    labels
+        A file with the subject of each embedding.
+    enrol
+        How many of each subject's labelled embeddings to enrol; one by default. The rest are probes.
+    enrolled
+        The number of subjects in the gallery, which says that the input holds only each search's best candidates.
+
+    Returns
+    -------
+    Scores
+        Named after the file. Its `log` lists each choice made, and each column or array that was not used.
+
+    Examples
+    --------
+    >>> read({"probe_subject": list("aabb"), "gallery_subject": list("abab"), "score": [0.9, 0.2, 0.4, 0.8]})
+    Scores(name=scores, probes=2, subjects=2)
     """
-    if not isinstance(source, str | os.PathLike):
-        return read_tabular(source, distance, columns)
-    path = Path(source)
-    mask, probes, templates = (Path(each) if each else None for each in (mask, probe_list, gallery_list))
-    if suffix(path) in (".pkl", ".pickle", ".pt", ".pth", ".joblib"):
-        raise InputError(f"{path}: pickles can run code, so none is loaded. Save the arrays with np.savez.")
-    if mask and suffix(path) != ".mtx":
-        raise InputError(f"{path}: --mask belongs to a BEE .mtx file. Leave it out.")
-    if path.is_dir():
-        scores = read_csu(path, probes, templates)
-    elif suffix(path) == ".mtx":
-        scores = read_bee(path, distance, mask, probes, templates)
-    elif suffix(path) in (".npy", ".npz", ".mat"):
-        scores = read_arrays(path, distance, metric, probes, templates)
-    elif probes or templates:
-        raise InputError(f"{path}: a table holds its own ids. Leave out --probe-list and --gallery-list.")
+    options = Options(
+        distance, metric, columns, _path(mask), _path(probe_list), _path(gallery_list), _path(labels), enrol, enrolled
+    )
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        reader = next(each for each in FORMATS if each.owns(path))
+        contents, place, name = reader.read(path, options), str(path), stem(path)
     else:
-        scores = read_tabular(path, distance, columns)
-    return replace(scores, name=stem(path))
+        contents, place, name = tabular.read(source, options), "scores", "scores"
+    _refuse_unused_options(contents, options, place)
+    compared, log = _assemble(contents, options, place)
+    return Scores(compared, name, compared.distance, contents.log + log, contents.counts)
 
 
-def read_arrays(path: Path, distance: bool, metric: str, probe_list: Path | None, gallery_list: Path | None) -> Scores:
-    if suffix(path) == ".npy":
-        found, names = {"scores": arrays.read_npy(path)}, ["scores"]
-    else:
-        found, names = (arrays.read_npz if suffix(path) == ".npz" else arrays.read_mat)(path, ARRAYS)
-    ids: dict[str, Any] = {key: found.get(key) for key in IDS}
-    for side, listed in (("probe", probe_list), ("gallery", gallery_list)):
-        if listed:
-            samples = read_list(listed)
-            ids |= {f"{side}_ids": samples.subjects, f"{side}_samples": samples.names}
-    content = [key for key in found if key not in IDS]
-    # Ids under another name would be passed over, and the mates then sought on the diagonal.
-    if ids["probe_ids"] is None and len(names) > len(content) and content:
+def _path(file: File) -> Path | None:
+    return Path(file) if file else None
+
+
+def _refuse_unused_options(contents: Contents, options: Options, place: str) -> None:
+    """An option that this input has no use for would be passed over in silence."""
+    for name, value in vars(options).items():
+        if isinstance(value, Path) and value not in contents.log.files:
+            raise InputError(f"{place}: this kind of input has no use for --{name.replace('_', '-')}. Leave it out.")
+    if options.enrol is not None and not isinstance(contents.scores, LabelledInput):
         raise InputError(
-            f"{path}: of {examples(names, 8)}, none is probe_ids. Name the ids probe_ids and gallery_ids, "
-            "or save the scores alone if the mates are on the diagonal."
+            f"{place}: --enrol is for embeddings with one label each. Leave it out. "
+            "For the size of the gallery behind candidate lists, write --enrolled."
         )
-    if content in (["scores"], ["distances"]):
-        scores = Scores.from_matrix(
-            found[content[0]], distance=distance or content == ["distances"], name=str(path), **ids
-        )
-    elif sorted(content) == ["gallery_embeddings", "probe_embeddings"]:
-        vectors = found["probe_embeddings"], found["gallery_embeddings"]
-        if distance and metric != "euclidean":
-            raise InputError(f"{path} holds embeddings, not distances. Leave out --distance, and choose a --metric.")
-        scores = Scores.from_embeddings(*vectors, metric=metric, name=str(path), **ids)
-    else:
+
+
+def _assemble(contents: Contents, options: Options, place: str) -> tuple[Compared, ReadLog]:
+    given, log = contents.scores, ReadLog()
+    if isinstance(given, LabelledInput):
+        given, log = split(given, options.enrol, options.metric, place)
+    if isinstance(given, FullInput) and options.enrolled is not None:
+        given = listing.from_padded(given, place) or given
+    if isinstance(given, listing.CandidateInput):
+        return listing.assemble_lists(given, options.enrolled or given.enrolled, place)
+
+    all_pairs, assembled = assemble(given, place)
+    if options.distance and not all_pairs.distance:
+        raise InputError(f"{place} holds embeddings, not distances. Leave out --distance, and choose a --metric.")
+    if options.enrolled not in (None, all_pairs.size):
         raise InputError(
-            f"{path} holds {examples(names, 8)}. Save either scores, or probe_embeddings and gallery_embeddings."
+            f"{place} scores every pair in a gallery of {all_pairs.size:,}, but --enrolled is {options.enrolled:,}. "
+            "Leave it out: it is for candidate lists. To forecast a larger gallery, give --sizes."
         )
-    return replace(scores, log=scores.log + ReadLog(files=tuple(filter(None, (probe_list, gallery_list)))))
+    refuse_repeats(all_pairs.source, all_pairs.who, place)
+    return all_pairs, log + assembled

@@ -1,6 +1,6 @@
 """Each search's best candidates. Nothing here grows with the size of the gallery."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,13 +28,11 @@ class CandidateLists:
     place: str
     distance: bool = False
     may_hide_copies: bool = False  # whether searches could be among the candidates with nothing to say so
-    read_counts: dict[str, int] = field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, int]:
         unlisted = int(np.count_nonzero((self.mate == -np.inf) & (self.who.mate >= 0)))
-        counts = {"templates": self.size, "self_comparisons": 0, "list_length": self.depth, "unlisted": unlisted}
-        return counts | self.read_counts
+        return {"templates": self.size, "self_comparisons": 0, "list_length": self.depth, "unlisted": unlisted}
 
     @cached_property
     def _starts(self) -> Array:
@@ -92,7 +90,6 @@ class CandidateLists:
             non_mate_scores=self.non_mate_scores[entries[kept]],
             non_mates=self.non_mates[entries[kept]],
             id_of_subject=self.id_of_subject[probed],
-            read_counts={},
         )
 
 

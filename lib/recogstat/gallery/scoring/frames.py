@@ -1,6 +1,5 @@
 """Matrices that carry their ids along their edges."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,9 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.samples import as_text
 from recogstat.tables import summary_columns
+
+MOST_SUMMARIES = 8  # at either end of the rows or the columns
+ROWS_JUDGED = 200
 
 
 def split_labels(matrix: Any, place: str) -> tuple[Any, Any, Any]:
@@ -29,7 +31,7 @@ def split_labels(matrix: Any, place: str) -> tuple[Any, Any, Any]:
         return matrix, None, None
     rows, values = as_text(np.array(list(index), object)), np.asarray(matrix)
     if values.dtype.kind in "fiu":
-        refuse_totals(values, rows.tolist(), columns.tolist(), place)
+        refuse_totals(values, rows, columns, place)
     return values, rows, columns
 
 
@@ -38,11 +40,20 @@ def _only_numbers_rows(labels: Any) -> bool:
     return type(labels).__name__ == "RangeIndex" and labels.name is None and list(labels) == list(range(len(labels)))
 
 
-def refuse_totals(values: Array, probe_ids: Sequence[str], gallery_ids: Sequence[str], place: str) -> None:
-    for kind, lines, ids in (("column", values, gallery_ids), ("row", values.T, probe_ids)):
-        totals = summary_columns(lines, ids)
+def refuse_totals(values: Array, probe_ids: Any, gallery_ids: Any, place: str) -> None:
+    """Stop if a row or column is labelled as a total or a mean of the others, and is one."""
+    for kind, lines, given in (("column", values, gallery_ids), ("row", values.T, probe_ids)):
+        ids = np.ravel([] if given is None else given)
+        if ids.dtype.kind not in "OSU" or len(ids) != lines.shape[1]:
+            continue
+        # A summary stands at an end and has no digit in its label, which spares a large gallery the full test.
+        ends = as_text(np.append(ids[:MOST_SUMMARIES], ids[-MOST_SUMMARIES:])).tolist()
+        if all(any(map(str.isdigit, each)) for each in ends):
+            continue
+        labels = as_text(ids).tolist()
+        totals = summary_columns(lines[:ROWS_JUDGED], labels)
         if totals:
             raise InputError(
-                f"{place}: the {kind} {ids[totals[0]]!r} sums up the others, and would be ranked as a subject. "
+                f"{place}: the {kind} {labels[totals[0]]!r} sums up the others, and would be ranked as a subject. "
                 "Delete it or, if it is a subject, rename it."
             )

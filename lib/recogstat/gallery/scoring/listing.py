@@ -1,6 +1,6 @@
 """From the candidates that an input holds to `CandidateLists`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class CandidateInput:
     mated: Array | None = None  # which searches have a mate; all by default
     failed: Array | None = None  # which searches the system could not carry out
     samples_named: bool = False
-    counts: dict[str, int] = field(default_factory=dict)
+    enrolled: int | None = None  # the gallery's size, if the input shows it
 
 
 def from_rows(probe_ids: Any, candidates: Any, scores: Any, distance: bool, place: str, mated: Any) -> CandidateInput:
@@ -73,8 +73,10 @@ def from_padded(given: FullInput, place: str) -> CandidateInput | None:
     return CandidateInput(who.probes, search, candidates, sign * np.concatenate(scores), sign < 0, who.mate >= 0)
 
 
-def assemble_lists(given: CandidateInput, enrolled: int, place: str) -> tuple[CandidateLists, ReadLog]:
+def assemble_lists(given: CandidateInput, enrolled: int | None, place: str) -> tuple[CandidateLists, ReadLog]:
     """`enrolled` is the number of subjects in the gallery that was searched."""
+    if enrolled is None:
+        raise InputError(f"{place}: these are candidate lists. Give the size of their gallery with --enrolled N.")
     if enrolled < 2 or enrolled != int(enrolled):
         raise InputError(f"--enrolled is {enrolled}. Give the number of subjects in the gallery, at least 2.")
     check_limit("gallery size", enrolled, "--enrolled", "Give the number of subjects in the gallery.")
@@ -115,7 +117,6 @@ def assemble_lists(given: CandidateInput, enrolled: int, place: str) -> tuple[Ca
         place=place,
         distance=given.distance,
         may_hide_copies=not given.samples_named,
-        read_counts=given.counts,
     )
     return lists, _describe(given, lists, int(np.sum(is_unlisted & (lengths < depth))))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 from recogstat.errors import InputError
@@ -37,7 +38,8 @@ class Samples:
 
 def as_ids(values: ArrayLike, count: int, what: str, place: str) -> Array:
     """Ids as text, after checking that there are `count` of them and that none is empty."""
-    ids = as_text(np.ravel(values))
+    is_text_column = isinstance(values, pl.Series) and values.dtype == pl.String and not values.has_nulls()
+    ids = as_text(np.ravel(values).astype(str) if is_text_column else np.ravel(values))
     if len(ids) != count:
         raise InputError(f"{place}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
     empty = ids == ""

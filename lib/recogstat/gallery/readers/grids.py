@@ -1,0 +1,151 @@
+"""A matrix in a table, with or without ids along its edges."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from recogstat.errors import InputError
+from recogstat.estimate import Array
+from recogstat.gallery.readers.bare import bare_matrix
+from recogstat.gallery.readers.contents import Contents, Options
+from recogstat.gallery.readers.protocol import with_protocol
+from recogstat.gallery.scoring.assembly import FullInput
+from recogstat.gallery.scoring.frames import refuse_totals
+from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.sources import Matrix, spread_rows
+from recogstat.tables import Table, as_text
+
+FRACTION = r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?"
+PANDAS_INDEX = "__index_level_0__"
+ROWS_JUDGED = 200
+
+
+def is_number(cell: str | None) -> bool:
+    try:
+        float((cell or "").replace(",", ".").replace("−", "-").replace("_", "x"))
+    except ValueError:
+        return False
+    return True
+
+
+def first_row(table: Table) -> list[str]:
+    return _texts(pl.Series(table.frame.row(0), dtype=pl.String))
+
+
+def _texts(cells: pl.Series) -> list[str]:
+    return as_text(cells).fill_null("").to_list()
+
+
+def read(table: Table, options: Options) -> Contents:
+    if table.headed:
+        return _under_headings(table, options)
+    across, down = first_row(table), _texts(table.frame[1:, 0])
+    body, columns = table.take(slice(1, None)), table.frame.columns
+    if _lacks_corner(table, across):
+        across = ["", *across[:-1]]
+    if is_number(across[0]) and all(is_number(cell) or not cell for cell in across + down):
+        return bare_matrix(Matrix(_numbers(table, columns), options.distance), options, table.name)
+    if min(table.frame.shape) < 2:
+        raise InputError(f"{table.name}: there are ids but no scores. Give a row of scores for each probe.")
+    if across[0] and any(re.fullmatch(FRACTION, cell) for cell in across[1:]):
+        return _with_one_edge(_numbers(table, columns[1:]), [across[0], *down], table, options)
+    if all(across) and is_number(down[0]) and not set(across) & set(down) and _is_square_or_listed(body, options):
+        return _with_one_edge(_numbers(body, columns), across, table, options)
+    if across[0] and not set(across[1:]) & set(down) and not (options.mask or options.probe_list):
+        table.column("probe_subject")  # no matrix either, so say which column is missing
+    if "" in across[1:]:
+        table.fail(0, f"column {across.index('', 1) + 1} has no id. Fill it in.")
+    if not across[0] and not options.mask:
+        _refuse_embeddings(body, across[1:], down)
+    return _with_both_edges(body, across[1:], options)
+
+
+def _lacks_corner(table: Table, across: list[str]) -> bool:
+    """R writes one heading fewer than there are columns."""
+    return bool(across[0]) and not across[-1] and not any(re.fullmatch(FRACTION, cell) for cell in across)
+
+
+def _is_square_or_listed(body: Table, options: Options) -> bool:
+    return len(body) == body.frame.width or bool(options.labels)
+
+
+def _under_headings(table: Table, options: Options) -> Contents:
+    """A data frame or a Parquet file, whose first column or index holds the probes' ids."""
+    first = PANDAS_INDEX if PANDAS_INDEX in table.frame.columns else table.frame.columns[0]
+    gallery_ids = [heading for heading in table.frame.columns if heading != first]
+    if not set(_texts(table.frame[first].cast(pl.String, strict=False))) & set(gallery_ids):
+        table.column("probe_subject")  # no matrix, so say which column is missing
+        table.column("gallery_subject")
+    table.frame = table.frame[[first, *gallery_ids]]
+    return _with_both_edges(table, gallery_ids, options)
+
+
+def _with_one_edge(scores: Array, ids: list[str], table: Table, options: Options) -> Contents:
+    """The other edge has the same ids if the matrix is square."""
+    table.use(*table.frame.columns)
+    if options.labels:
+        return bare_matrix(Matrix(scores, options.distance), options, table.name)
+    if scores.shape[0] != scores.shape[1]:
+        raise InputError(
+            f"{table.name}: the rows have ids but the columns have none. Add a first line with the gallery's ids or, "
+            "if these are embeddings, with the headings label,0,1,2 and so on."
+        )
+    refuse_totals(scores, ids, ids, table.name)
+    given = FullInput(Matrix(scores, options.distance), Samples(ids), Samples(ids))
+    return with_protocol(given, options, table.name)
+
+
+def _with_both_edges(body: Table, gallery_ids: list[str], options: Options) -> Contents:
+    first, *columns = body.frame.columns
+    body.use(first)
+    probe_ids = _texts(body.frame[first])
+    body.refuse(np.array(probe_ids) == "", lambda _: "the probe's id is empty. Fill it in.")
+    is_blank = body.frame.select(pl.all_horizontal(pl.nth(range(1, body.frame.width)).is_null())).to_series()
+    body.refuse(
+        is_blank.to_numpy() & ~np.isin(probe_ids, gallery_ids),
+        lambda row: (
+            f"{probe_ids[row][:80]!r} has no mate and no scores. Delete the line, or fill it with NaN if it is a probe."
+        ),
+    )
+    scores = _numbers(body, columns)
+    if options.labels:
+        return bare_matrix(Matrix(scores, options.distance), options, body.name)
+    refuse_totals(scores, probe_ids, gallery_ids, body.name)
+    given = FullInput(Matrix(scores, options.distance), Samples(probe_ids), Samples(gallery_ids))
+    return with_protocol(given, options, body.name)
+
+
+def _numbers(body: Table, columns: list[str]) -> Array:
+    first, last = body.frame[columns[0]], body.frame[columns[-1]]
+    if last.null_count() == 1:
+        body.refuse(
+            last.is_null() & first.is_not_null(),
+            lambda _: "the row is cut short. Complete it, with NaN where there is no score.",
+        )
+    return body.matrix(columns, gaps=True)
+
+
+def _refuse_embeddings(body: Table, gallery_ids: list[str], probe_ids: list[str]) -> None:
+    """Pandas numbers the columns of embeddings from 0, and their labels may be numbers too."""
+    numbered = gallery_ids == [str(column) for column in range(len(gallery_ids))]
+    if numbered and len(set(probe_ids)) < len(probe_ids) and not mates_stand_out(body, gallery_ids):
+        raise InputError(
+            f"{body.name}: the columns are numbered, and a row's own column is like any other, so these may be "
+            "embeddings. If so, head the first column label. If they are scores, head it probe."
+        )
+
+
+def mates_stand_out(body: Table, gallery_ids: list[str]) -> bool:
+    """Whether, read as a matrix with the probes' ids first, the mates are mostly among the highest or the lowest."""
+    tried = body.take(spread_rows(len(body), ROWS_JUDGED))
+    column_of = {name: column for column, name in enumerate(gallery_ids)}
+    column = np.array([column_of.get(name, -1) for name in _texts(tried.frame.to_series(0))])
+    if np.mean(column >= 0) < 0.25:
+        return False
+    scores = tried.matrix(tried.frame.columns[1:], gaps=True)[column >= 0]
+    mate = scores[np.arange(len(scores)), column[column >= 0], None]
+    lead = np.mean(scores < mate, axis=1) - np.mean(scores > mate, axis=1)
+    # By chance a lead is uniform from -1 to 1, and the rows of one subject have much the same.
+    subjects = len(np.unique(column[column >= 0]))
+    return bool(abs(lead.mean()) > min(4 / (3 * subjects) ** 0.5, 0.5))

@@ -1,0 +1,37 @@
+"""The usual headings of a table of scores or embeddings. Those after a `|` give way to those before it."""
+
+LABEL = "labels subject subject_id identity person person_id pid class class_id speaker speaker_id | id name y target"
+SAMPLE = "sample_id file filename file_name path file_path image image_id image_path"
+CAMERA = "cam camid camera_id"
+
+TABLE_SPELLINGS = {
+    # One pair a row
+    "probe_subject": "probe_subject_id query_subject query_subject_id search_subject probe_identity probe_label "
+    "query_identity query_label probe_pid query_pid real_id true_id true_subject true_label mate_id mate_subject",
+    "gallery_subject": "gallery_subject_id bio_ref_subject_id reference_subject reference_subject_id target_subject "
+    "gallery_identity gallery_label gallery_pid claimed_id candidate_subject candidate_subject_id candidate_identity "
+    "candidate_label",
+    "probe": "probe_id probe_key probe_template_id probe_sample probe_image query query_id query_image "
+    "search search_id",
+    "template": "template_id gallery gallery_id bio_ref_template_id bio_ref_key gallery_sample gallery_image reference "
+    "reference_id candidate candidate_id neighbor neighbor_id neighbour neighbour_id",
+    "score": "scores similarity similarities similarity_score match_score distance distances dist",
+    "probe_camera": "probe_cam probe_camid probe_camera_id query_camera query_cam query_camid query_camera_id",
+    "gallery_camera": "gallery_cam gallery_camid gallery_camera_id template_camera reference_camera candidate_camera",
+    "is_mate": "genuine is_genuine same is_same same_subject relevant true_match",
+    # Candidate lists; searchRetCode and isAssigned are from NIST's 1:N harness
+    "rank": "candidate_rank",
+    "mated": "is_mated has_mate mate in_gallery enrolled is_enrolled",
+    "return_code": "search_ret_code",
+    "is_assigned": "",
+    # One embedding a row
+    "label": LABEL,
+    "embedding": "embeddings vector vectors feature features descriptor encoding emb",
+    "sample": SAMPLE,
+    "camera": CAMERA,
+    "split": "role set is_probe is_query",
+}
+DISTANCE_HEADINGS = ("distance", "distances", "dist")
+
+# Columns and arrays that cannot be passed over: cameras, and marks of pairs to leave out.
+BEARS_ON_RESULT = r"(?i)(?<![a-z])[qg]?(cam(era)?s?(_?ids?)?|junk|mask|skip|ignore)(?![a-z])|(?-i:[a-z]C[aA][mM])"
