@@ -33,6 +33,7 @@ def read(
     labels: File = None,
     enrol: int | None = None,
     enrolled: int | None = None,
+    name: str | None = None,
 ) -> Scores:
     """Read a score matrix, a table of pairs, embeddings or candidate lists. `docs/scores.md` has the formats.
 
@@ -56,11 +57,13 @@ def read(
         How many of each subject's labelled embeddings to enrol; one by default. The rest are probes.
     enrolled
         The number of subjects in the gallery, which says that the input holds only each search's best candidates.
+    name
+        What to call the system; by default the file's name without its suffix.
 
     Returns
     -------
     Scores
-        Named after the file. Its `log` lists each choice made, and each column or array that was not used.
+        Its `log` lists each choice made, and each column or array that was not used.
 
     Examples
     --------
@@ -73,9 +76,9 @@ def read(
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         reader = next(each for each in FORMATS if each.owns(path))
-        contents, place, name = reader.read(path, options), str(path), stem(path)
+        contents, place, name = reader.read(path, options), str(path), name or stem(path)
     else:
-        contents, place, name = tabular.read(source, options), "scores", "scores"
+        contents, place, name = tabular.read(source, options), "scores", name or "scores"
     _refuse_unused_options(contents, options, place)
     compared, log = _assemble(contents, options, place)
     return Scores(compared, name, compared.distance, contents.log + log, contents.counts)

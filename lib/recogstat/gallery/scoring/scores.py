@@ -192,10 +192,6 @@ class Scores(Result):
         return self.compared.who
 
     @property
-    def source(self) -> Any:
-        return self.all_pairs.source
-
-    @property
     def place(self) -> str:
         """What messages call the input."""
         return self.compared.place

@@ -10,7 +10,7 @@ from scipy.special import gammainc, stdtr
 from recogstat.estimate import Array, clustered_variance
 from recogstat.result import Result, read_only
 
-KEPT = 128  # the highest non-mate scores that are kept of each probe
+KEPT = 32  # the highest non-mate scores that are kept of each probe
 BY_LUCK = 0.001  # how often a shuffled pairing may pass for a real one
 
 
