@@ -5,7 +5,7 @@ import math
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from recogstat import InputError, froc
@@ -47,6 +47,7 @@ def check(marks, targets, axes, extra, cost, ignores, **options):
             [(*row[:2], *row[2], *row[3:]) for row in rows], ["image", "class", *axes, *more], orient="row"
         )
 
+    options["as_given"] = True  # drawn rows often repeat, or line up by luck
     try:
         curves = [
             froc.curve(
@@ -86,6 +87,8 @@ def test_boxes(marks, targets, limit):
     def cost(mark, target):
         return -overlap(mark[2], target[2]) if overlap(mark[2], target[2]) >= limit else None
 
+    marks = [mark for mark in marks if mark[2][:2] != mark[2][2:]]  # a box shrunk to a point is no mark
+    assume(marks and any(overlap(target[2], target[2]) for target in targets))
     check(marks, targets, BOX, ["ignore"], cost, lambda m, t: overlap(m[2], t[2], True) >= limit, iou=limit)
 
 

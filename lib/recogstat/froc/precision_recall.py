@@ -81,11 +81,11 @@ def average_precision(matches: Matches) -> float:
     >>> round(average_precision(froc.match(marks, {"x": [0, 10], "y": [0, 0]}, radius=1)), 3)
     0.835
     """
-    return precision_recall(matches).mean
+    return precision_recall_curve(matches).mean
 
 
 @once_each
-def precision_recall(matches: Matches) -> PrecisionRecall:
+def precision_recall_curve(matches: Matches) -> PrecisionRecall:
     """The curves behind `average_precision`.
 
     Parameters
@@ -102,7 +102,7 @@ def precision_recall(matches: Matches) -> PrecisionRecall:
     >>> from recogstat import froc
     >>> marks = {"x": [0, 50], "y": [0, 0], "score": [0.9, 0.8], "class": ["car", "bus"]}
     >>> targets = {"x": [0, 10], "y": [0, 0], "class": ["car", "bus"]}
-    >>> sorted(precision_recall(froc.match(marks, targets, radius=1)).by_class.items())
+    >>> sorted(precision_recall_curve(froc.match(marks, targets, radius=1)).by_class.items())
     [('bus', 0.0), ('car', 1.0)]
     """
     names = matches.class_names or (ONLY_CLASS,)
@@ -183,3 +183,6 @@ def interpolated_precision(hit_scores: Array, false_alarms: Array) -> Array:
     ranks = np.arange(1, hit_scores.shape[1] + 1)
     hits = np.where(np.isnan(hit_scores), 0, ranks)
     return best_from_here(hits.T, false_alarms.T)[np.searchsorted(ranks / len(ranks), RECALLS)].T
+
+
+precision_recall = precision_recall_curve

@@ -11,7 +11,7 @@ from recogstat.froc.geometry.grid import Windows
 from recogstat.froc.geometry.points import Points, squared_distances
 from recogstat.froc.geometry.protocol import Shapes
 
-OVERLAP_DECIMALS = 10  # beyond these, Shapely's overlaps are rounding noise that would split exact ties
+ROUNDING = 1e-9  # so that an overlap which equals its limit meets it, whatever the units of the coordinates
 
 
 class Criterion(Protocol):
@@ -80,21 +80,25 @@ class Overlap:
             share = self._share(marks.shared_with(targets), marks.sizes(), targets.sizes())
         else:
             share = self._share_of_outlines(marks, targets)
-        return share >= self.limit, -share
+        return reaches(share, self.limit), -share
 
     def _share_of_outlines(self, marks: Shapes, targets: Shapes) -> Array:
         """Intersecting is slow, so a pair whose bounds and sizes show that it must fail gets 0."""
         mark_sizes, target_sizes = marks.sizes(), targets.sizes()
         at_most = np.minimum(boxes_around(marks).shared_with(boxes_around(targets)), mark_sizes)
         at_most = np.minimum(at_most, target_sizes)
-        possible = np.flatnonzero(self._share(at_most, mark_sizes, target_sizes) >= self.limit * (1 - 1e-6))
+        possible = np.flatnonzero(reaches(self._share(at_most, mark_sizes, target_sizes), self.limit))
         shared = np.zeros(len(marks))
         shared[possible] = marks[possible].shared_with(targets[possible])
-        return self._share(shared, mark_sizes, target_sizes).round(OVERLAP_DECIMALS)
+        return self._share(shared, mark_sizes, target_sizes)
 
     def _share(self, shared: Array, mark_sizes: Array, target_sizes: Array) -> Array:
         whole = mark_sizes if self.of_mark else mark_sizes + target_sizes - shared
         return shared / np.where(whole > 0, whole, 1)
+
+
+def reaches(share: Array, limit: float) -> Array:
+    return share >= limit * (1 - ROUNDING)
 
 
 def both_upright(marks: Shapes, targets: Shapes) -> bool:

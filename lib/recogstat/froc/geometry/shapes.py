@@ -2,7 +2,6 @@
 
 from recogstat.estimate import Array
 from recogstat.froc.geometry.boxes import Boxes
-from recogstat.froc.geometry.old_shapes import BOX, DEGREES, POSITIONS, Rule  # noqa: F401
 from recogstat.froc.geometry.points import Points
 from recogstat.froc.geometry.polygons import Polygons
 from recogstat.froc.geometry.protocol import Columns, Shapes
@@ -40,3 +39,8 @@ def shapes_of(rows: Columns) -> Shapes:
 def centres(rows: Columns) -> list[Array]:
     """Where each mark or target is, in its own coordinates, one array an axis."""
     return shapes_of(rows).centres()
+
+
+BOX = ("x_min", "y_min", "x_max", "y_max")
+DEGREES = ("longitude", "latitude")
+POSITIONS = {"x", "y", "z", *DEGREES, *BOX}

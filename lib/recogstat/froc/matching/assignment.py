@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from recogstat.estimate import Array
+from recogstat.froc.geometry.criteria import reaches
 from recogstat.froc.geometry.pairs import Pairs, joined
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import shapes_of
@@ -90,7 +91,7 @@ def ignoring_pairs(marks: Columns, truth: Truth, rule: Rule) -> Pairs:
 
 
 def at_limit(pairs: Pairs, iou: float | None) -> Pairs:
-    return pairs if iou is None else pairs[np.flatnonzero(pairs.cost <= -iou)]
+    return pairs if iou is None else pairs[np.flatnonzero(reaches(-pairs.cost, iou))]
 
 
 def by_priority(pairs: Pairs, marks: Columns, targets: Columns, convention: Convention) -> Array:

@@ -89,7 +89,6 @@ class Convention:
     lead: str | None = None
 
 
-LVIS_CAP = Cap(300)
 PRESETS = {
     "luna16": Convention(
         "luna16",

@@ -15,6 +15,7 @@ from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import centres
 from recogstat.froc.matching.conventions import Convention
 from recogstat.froc.matching.rules import Rule
+from recogstat.froc.readers import Coordinates
 from recogstat.read_log import ReadLog
 from recogstat.result import Result, read_only
 
@@ -104,7 +105,7 @@ class Matches(Result):
     grouped_by: str | None = None
     modality: str | None = None
     reader: str | None = None
-    coordinates: Any = None
+    coordinates: Coordinates = field(default_factory=Coordinates)
     pictures: Path | None = None
 
     def _shown(self) -> Mapping[str, Any]:
@@ -180,7 +181,7 @@ class Matches(Result):
     @property
     def geographic(self) -> bool:
         """Whether positions can be given as longitude and latitude."""
-        return self.rule is not None and (self.rule.degrees or bool(self.coordinates and self.coordinates.crs))
+        return self.rule is not None and bool(self.coordinates.crs)
 
     @property
     def y_up(self) -> bool:

@@ -25,6 +25,8 @@ class Rule:
         The radius of all targets, or None if each has its own.
     degrees
         Whether coordinates are longitude and latitude. A radius is then in metres.
+    dimensions
+        2, or 3 if marks and targets have a z.
     edge_hits
         Whether a mark exactly one radius away is on the target.
     """
@@ -33,8 +35,8 @@ class Rule:
     iou: float | None = None
     radius: float | None = None
     degrees: bool = False
+    dimensions: int = 2
     edge_hits: bool = True
-    axes: tuple[str, ...] = ()
 
     def on_targets(self, marks: Columns, targets: Columns) -> Pairs:
         """Each mark with each target of its image and class that it is on."""
