@@ -53,7 +53,7 @@ def _blank(table: Table) -> Array:
     outcomes = [plain for plain in ("score", "hit") if _usable(table, plain)]
     if not positions and not table.has("hit"):
         return np.zeros(len(table), bool)
-    peek = _peek(table)
+    peek = table.peek()
     blank = np.ones(len(table), bool)
     for plain in positions + outcomes:
         blank &= peek.blank(plain)
@@ -66,15 +66,10 @@ def _coded(table: Table) -> Array:
     shape = next((columns for columns in SHAPES if all(_usable(table, plain) for plain in columns)), None)
     if shape is None:
         return np.zeros(len(table), bool)
-    peek = _peek(table)
+    peek = table.peek()
     last = peek.numbers(shape[-1], gaps=True)
     coded = np.isin(last, CODES_FOR_NONE)
     for plain in shape[:-1]:
         if coded.any():
             coded &= peek.numbers(plain, gaps=True) == last
     return coded
-
-
-def _peek(table: Table) -> Table:
-    """The same rows, in a table whose reading does not count as a use of its columns."""
-    return Table(table.name, table.frame, table.candidates, table.place, table.headed, table.separator)

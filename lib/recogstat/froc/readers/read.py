@@ -25,8 +25,7 @@ from recogstat.froc.readers.reader_studies import split_readings
 from recogstat.froc.readers.shared_columns import check_shared_columns, with_shared_classes
 from recogstat.froc.readers.source import Source
 from recogstat.froc.readers.study import LvisLists, Study
-from recogstat.tables import check_renames, check_sheets, is_workbook
-from recogstat.tables.workbook import _roles_named as roles_named
+from recogstat.tables import check_renames, check_sheets, is_workbook, roles_named
 
 # Their scorers take the images to score from a list, since one folder holds the truth of all splits.
 CHOSEN_BY_LIST = ("Pascal VOC", "DOTA")

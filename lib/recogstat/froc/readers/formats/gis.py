@@ -6,9 +6,8 @@ from recogstat.froc.readers.geometries import feature_table, placed
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.source import Source
 from recogstat.read_log import ReadLog
-from recogstat.tables import reading
+from recogstat.tables import reading, roles_named
 from recogstat.tables.cells import Sheet
-from recogstat.tables.workbook import _roles_named as roles_named
 
 # Each format's name, and its first bytes. GDAL goes by content, and could take another file for a link to follow.
 FORMATS = {
