@@ -10,8 +10,8 @@ import polars as pl
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.froc.readers.headings import BOX, CORNERS
-from recogstat.froc.readers.image_ids import file_stems
-from recogstat.froc.readers.images import Images
+from recogstat.froc.readers.images.checked import Images
+from recogstat.froc.readers.images.ids import file_stems
 from recogstat.froc.readers.layer import Layer, has_positions
 from recogstat.froc.readers.pictures import list_pictures, picture_size
 from recogstat.read_log import ReadLog

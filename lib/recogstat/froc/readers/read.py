@@ -13,11 +13,11 @@ from recogstat.froc.readers.classes import with_classes
 from recogstat.froc.readers.coordinates import with_one_system
 from recogstat.froc.readers.empty_rows import with_empty_rows_found, without_empty_rows
 from recogstat.froc.readers.formats import read_layer
-from recogstat.froc.readers.groups import with_groups
 from recogstat.froc.readers.headings import SPELLINGS
-from recogstat.froc.readers.image_keys import with_keys
-from recogstat.froc.readers.image_lists import given_listing, implied_listing, with_sizes
-from recogstat.froc.readers.images import read_images
+from recogstat.froc.readers.images.checked import read_images
+from recogstat.froc.readers.images.groups import with_groups
+from recogstat.froc.readers.images.keys import with_keys
+from recogstat.froc.readers.images.lists import given_listing, implied_listing, with_sizes
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.options import Options
 from recogstat.froc.readers.pixels import in_pixels

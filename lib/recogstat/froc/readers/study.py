@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recogstat.estimate import Array
 from recogstat.froc.readers.coordinates import Coordinates
-from recogstat.froc.readers.images import Images
+from recogstat.froc.readers.images.checked import Images
 from recogstat.froc.readers.layer import Layer
 from recogstat.read_log import ReadLog
 from recogstat.tables import log_of

@@ -2,7 +2,7 @@
 
 from recogstat.errors import InputError, examples
 from recogstat.froc.readers.extras import missing_geo_extra
-from recogstat.froc.readers.geometries import feature_table, placed
+from recogstat.froc.readers.formats.geometries import feature_table, placed
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.source import Source
 from recogstat.read_log import ReadLog

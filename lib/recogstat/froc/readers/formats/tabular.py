@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from recogstat.estimate import Array
-from recogstat.froc.readers.geometries import placed, polygons
+from recogstat.froc.readers.formats.geometries import placed, polygons
 from recogstat.froc.readers.headings import BOX, CORNERS, SPELLINGS
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.source import Source

@@ -10,9 +10,9 @@ import numpy as np
 
 from recogstat.estimate import Array
 from recogstat.froc.readers.class_lists import find_class_list, read_class_list
+from recogstat.froc.readers.formats.geometries import polygons
 from recogstat.froc.readers.formats.text_rows import TextRows, annotation_files, read_rows
 from recogstat.froc.readers.formats.yolo_rows import YoloRows, split_rows
-from recogstat.froc.readers.geometries import polygons
 from recogstat.froc.readers.headings import CORNERS
 from recogstat.froc.readers.layer import Layer, Listing, listing_of
 from recogstat.froc.readers.pictures import list_pictures

@@ -43,30 +43,19 @@ def placed(layer: Layer, geometries: Array) -> Layer:
     broken = np.zeros(len(table), bool)
     broken[owners[~np.isfinite(corners[:, :2]).all(axis=1)]] = True
     table.refuse(broken, lambda _: "a coordinate is no finite number. Mend it, or delete the row.")
+    layer = replace(layer, table=table.assign(OVERRULED), empty=empty)
+    has_z = bool(np.nan_to_num(corners[:, 2]).any())
     if is_polygon.any():
         table.refuse(is_point, lambda _: "this is a point among polygons. Keep one kind of geometry in a file.")
-        outlines = shapely.force_2d(geometries) if shapely.has_z(geometries).any() else geometries
-        table = table.assign(OVERRULED)
-        return _without_altitudes(replace(layer, table=table, outlines=outlines, empty=empty), corners[:, 2])
-    points = np.full((len(table), 3), np.nan)
-    points[owners] = corners
-    return at_points(layer, points)
-
-
-def at_points(layer: Layer, points: Array) -> Layer:
-    """The layer with its rows at these x, y and z. NaN stands for no z, or for an empty row."""
-    x, y, z = points.T.copy()
-    table = layer.table.assign(OVERRULED)
-    layer = replace(layer, table=table.with_columns({"x": x, "y": y}), empty=np.isnan(x))
-    if layer.crs is None and np.nan_to_num(z).any():  # on a map, a third number is only the ground's height
-        return replace(layer, table=layer.table.with_columns({"z": z}))
-    return _without_altitudes(layer, z)
-
-
-def _without_altitudes(layer: Layer, z: Array) -> Layer:
-    if not np.nan_to_num(z).any():
-        return layer
-    return replace(layer, log=layer.log + ReadLog(unused=(f"the altitudes in {short_name(layer.table)}",)))
+        layer = replace(layer, outlines=shapely.force_2d(geometries) if shapely.has_z(geometries).any() else geometries)
+    else:
+        points = np.full((3, len(table)), np.nan)
+        points[:, owners] = corners.T
+        axes = "xyz" if has_z and layer.crs is None else "xy"  # on a map, a third number is only the ground's height
+        layer = replace(layer, table=layer.table.with_columns(dict(zip(axes, points))))
+    if has_z and not layer.table.has("z"):
+        return replace(layer, log=layer.log + ReadLog(unused=(f"the altitudes in {short_name(table)}",)))
+    return layer
 
 
 def polygons(corners: Array, counts: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from recogstat.errors import InputError, examples, nearest
-from recogstat.froc.readers.images import Images
+from recogstat.froc.readers.images.checked import Images
 from recogstat.froc.readers.layer import Layer
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, simplify

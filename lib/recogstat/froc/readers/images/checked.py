@@ -7,7 +7,7 @@ import polars as pl
 
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.froc.readers.image_ids import file_stems, look_up
+from recogstat.froc.readers.images.ids import file_stems, look_up
 from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.tables import Table, as_text, check_spelling
 

@@ -10,7 +10,7 @@ import polars as pl
 from recogstat.errors import InputError, examples
 from recogstat.froc.readers.formats import read_layer
 from recogstat.froc.readers.headings import IMAGE_KEYS, SPELLINGS
-from recogstat.froc.readers.image_ids import file_stems, look_up, own_pictures
+from recogstat.froc.readers.images.ids import file_stems, look_up, own_pictures
 from recogstat.froc.readers.layer import Layer, Listing, listing_of, short_name
 from recogstat.froc.readers.pictures import list_pictures
 from recogstat.froc.readers.source import Source
