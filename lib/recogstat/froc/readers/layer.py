@@ -22,6 +22,15 @@ def fixed_table(name: object, columns: Mapping[str, Any], describe_row: Callable
     return table
 
 
+def with_cvat_rotation(table: Table, heading: str) -> Table:
+    """CVAT's rotation is in degrees and about the box's centre, so the user need not be asked."""
+    if heading not in table.frame or "angle" in table.dismissed:
+        return table
+    table = table.assign({"angle": None, "angle_degrees": heading})
+    table.renamed |= {"angle_degrees"}
+    return table
+
+
 def short_name(table: Table) -> str:
     """Without the folder, since a report is sent to other people."""
     return Path(table.name).name

@@ -14,13 +14,14 @@ from recogstat.errors import InputError
 from recogstat.froc.readers.formats.json_records import Record, as_column, as_columns, decode
 from recogstat.froc.readers.formats.uniform_json import uniform_records
 from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, SPELLINGS
-from recogstat.froc.readers.layer import Layer, Listing
+from recogstat.froc.readers.layer import Layer, Listing, with_cvat_rotation
 from recogstat.froc.readers.source import Source
 from recogstat.tables import as_text, read_table
 
 Id = int | float | str
 BBOX = {"x_min": "bbox[0]", "y_min": "bbox[1]", "width": "bbox[2]", "height": "bbox[3]"}
 FIXED_KEYS = {"image": "image_id", "class": "category_id", "score": "score", **BBOX}
+CVAT_ROTATION = "attributes.rotation"
 LVIS_LISTS = ("neg_category_ids", "not_exhaustive_category_ids")
 
 
@@ -68,7 +69,7 @@ def read(source: Source) -> Layer:
     meanings = dict.fromkeys(table.candidates.keys() - ATTRIBUTE_COLUMNS.keys()) | meanings
     table = table.assign({plain: heading for plain, heading in meanings.items() if plain not in table.renamed})
     return Layer(
-        table.described_by(lambda row: f"box {row + 1}"),
+        with_cvat_rotation(table, CVAT_ROTATION).described_by(lambda row: f"box {row + 1}"),
         "COCO",
         class_names=_class_names(header.categories),
         listing=_listing(header.images, source),
@@ -109,7 +110,8 @@ def _other_keys(record: Record) -> Record:
     """CVAT keeps a box's rotation and flags under `attributes`."""
     others = {key: value for key, value in record.items() if key not in Box.__struct_fields__}
     if isinstance(others.get("attributes"), dict):
-        return others.pop("attributes") | others
+        attributes = others.pop("attributes")
+        return {CVAT_ROTATION if key == "rotation" else key: value for key, value in attributes.items()} | others
     return others
 
 

@@ -19,9 +19,19 @@ def owns(source: Source) -> bool:
 
 def read(source: Source) -> Layer:
     table = read_table(source.given, SPELLINGS, source.options.renames, role=source.role, least=1)
+    table = _with_names_of_ids(table)
     if _is_placed_by_geometry(table, source.options.radius):
         return _with_geometry_column(table)
     return _with_numbered_corners(table)
+
+
+def _with_names_of_ids(table: Table) -> Table:
+    """Ultralytics' tables have the class's id under `class`, and its name under `name`."""
+    if "name" not in table.frame or table.has("class_name") or table.candidates.get("class") != ["class"]:
+        return table
+    pairs = table.frame["class", "name"].unique()
+    is_one_to_one = pairs["class"].is_unique().all() and pairs["name"].is_unique().all()
+    return table.assign({"class_name": "name"}) if is_one_to_one else table
 
 
 def _is_placed_by_geometry(table: Table, radius: float | None) -> bool:

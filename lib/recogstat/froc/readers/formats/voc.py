@@ -8,7 +8,7 @@ import polars as pl
 
 from recogstat.errors import InputError
 from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, BOX, SPELLINGS
-from recogstat.froc.readers.layer import Layer, listing_of
+from recogstat.froc.readers.layer import Layer, listing_of, with_cvat_rotation
 from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, read_bytes, read_table, stem
 
@@ -46,10 +46,8 @@ def _with_meanings(table: Table) -> Table:
     meanings = {"class": "name", **(ROTATED_TAGS if "cx" in tags else UPRIGHT_TAGS)}
     if not tags.issuperset(meanings.values()):
         table.fail(0, "the object lacks a name, or a bndbox with xmin, ymin, xmax and ymax. Add it.")
-    if "rotation" in tags:  # CVAT's, about the box's centre
-        meanings["angle_degrees"] = "rotation"
     kept = {*ATTRIBUTE_COLUMNS, "image", "score"} - {"angle"}
-    return table.assign(dict.fromkeys(table.candidates.keys() - kept) | meanings)
+    return with_cvat_rotation(table.assign(dict.fromkeys(table.candidates.keys() - kept) | meanings), "rotation")
 
 
 def _annotation(path: Path) -> Element:

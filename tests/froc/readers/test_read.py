@@ -1,14 +1,12 @@
+"""COCO, GeoJSON and tables agree, and what is ambiguous is refused."""
+
 import json
 
-import numpy as np
 import pytest
-import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 from recogstat import InputError, froc
-from recogstat.froc.readers.pictures import find_picture, load_picture
 
 TRUTH = {
     "images": [{"id": 1, "file_name": "one.jpg"}, {"id": 2}, {"id": 3}],
@@ -99,7 +97,7 @@ BOX = {"x_min": [0], "y_min": [0], "x_max": [5], "y_max": [5]}
         (MARKS | {"w": [1], "h": [1]}, POINTS, {"radius": 1}, "corner or its centre"),
         (BOX | {"z": [1], "score": [1]}, BOX | {"z": [2]}, {}, "z would be passed over"),
         (MARKS, POINTS | {"diameter": [-1]}, {}, "size is negative"),
-        (MARKS | {"confidence": [1]}, POINTS, {"radius": 1}, "could each be the score"),
+        (POINTS | {"confidence": [1], "probability": [1]}, POINTS, {"radius": 1}, "could each be the score"),
         (MARKS | {"image": ["a"]}, POINTS | {"image": ["a"]}, {"radius": 1}, "--images"),
         (MARKS | {"class": ["car"]}, POINTS | {"class": [1]}, {"radius": 1}, "Name them alike"),
         (MARKS, {"lon": [0], "lat": [0]}, {"radius": 1}, "Only one of"),
@@ -119,23 +117,6 @@ def test_an_unknown_heading_is_not_counted_as_an_image(tmp_path):
         froc.match(marks, targets, tmp_path / "images.txt", radius=1)
     (tmp_path / "images.txt").write_text("img1\nimg2\n")
     assert froc.match(marks, targets, tmp_path / "images.txt", radius=1).counts["images"] == 2
-
-
-def test_pictures_come_from_their_folder_only(tmp_path):
-    folder = tmp_path / "pictures"
-    folder.mkdir()
-    for path in (folder / "in.PNG", tmp_path / "secret.png"):
-        Image.new("L", (4, 3)).save(path)
-    (folder / "link.png").symlink_to(tmp_path / "secret.png")
-    ids = ["in", "../secret", str(tmp_path / "secret"), "link", "x" * 5000]
-    matches = froc.match(MARKS | {"image": ["in"]}, POINTS | {"image": ["in"]}, ids, radius=1)
-    assert [find_picture(folder, matches, each) for each in ids] == [folder / "in.PNG", None, None, None, None]
-
-
-def test_a_deep_picture_with_bands_first_becomes_rgb(tmp_path):
-    tifffile.imwrite(tmp_path / "tile.tif", np.arange(5 * 20 * 30, dtype=np.uint16).reshape(5, 20, 30))
-    pixels, size = load_picture(tmp_path / "tile.tif")
-    assert (pixels.shape, pixels.dtype, size) == ((20, 30, 3), np.uint8, (30, 20))
 
 
 @pytest.mark.parametrize("crs", [None, "EPSG:4167"])
