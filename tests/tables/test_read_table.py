@@ -96,6 +96,7 @@ def test_every_format_round_trips(tmp_path_factory, rows):
         (CLEAN.encode("utf-16"), "line 1: the text is not UTF-8"),
         (CLEAN.encode("utf-16-le").replace(b"\xe9", b"e"), "line 1: this is binary or UTF-16"),
         ("image,x,probability,confidence\na,1,2,3\n", "'probability', 'confidence' could each be the score column"),
+        (",image,x,score\n0,a,1,1\n1,Gesamt,1,1\n", "line 3: 'Gesamt' looks like a summary row"),
         (CLEAN + "Mean,1.6,0.5\nSD,2,0.4\nMax,4,1\n", "line 6: 'Mean' looks like a summary row"),
         (CLEAN.replace("\n7", "\n007 Total,1.5,0.25\n7"), "line 3: '007 Total' looks like a summary row"),
         (CLEAN.replace("\n007", "\nTOTAL,,2\n007"), "line 2: 'TOTAL' looks like a summary row"),

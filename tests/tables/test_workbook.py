@@ -116,3 +116,8 @@ def test_a_stray_cell_in_an_open_document_file(tmp_path):
     assert read(write([]), "targets").numbers("x").tolist() == [2]
     with pytest.raises(InputError, match="row 1,000,003 and column 91"):
         read(write(["oops"]), "targets")
+
+
+def test_a_sheet_that_explains_the_columns_is_no_rival(tmp_path):
+    path = workbook(tmp_path, {"Key": [["image", "the tile"], ["x", "pixels"]], "Sheet1": MARKS})
+    assert read_table(path, SPELLINGS, role="detections", least=1).sheet.name == "Sheet1"

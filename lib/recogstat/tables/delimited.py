@@ -12,7 +12,7 @@ import polars as pl
 from recogstat.errors import InputError, check_limit
 from recogstat.tables.cells import SEARCHED_LINES, Cells, DescribeRow, HeaderScore, find_header
 from recogstat.tables.files import read_utf8, reading
-from recogstat.tables.limits import check_table_size
+from recogstat.tables.limits import BYTES_PER_TEXT_CELL, check_table_size
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 SEARCHED_CHARACTERS = 20_000  # of each line, for its separator
@@ -30,7 +30,8 @@ def read_delimited(path: Path, header_score: HeaderScore) -> Cells:
     start, header = find_header(rows, header_score)
     width = len(header) if header else max(map(len, rows[start:]), default=0)
     check_limit("columns", width, str(path), "Save the numbers as .npy.", limit=MOST_COLUMNS)
-    check_table_size(content.count(b"\n"), width, str(path), other_bytes=len(content))
+    height = content.count(b"\n")
+    check_table_size(height, width, height * width * BYTES_PER_TEXT_CELL + len(content), str(path))
 
     if separator == " ":
         content = _single_spaced(content)

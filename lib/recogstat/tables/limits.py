@@ -34,11 +34,11 @@ def check_memory(size: int, name: str, remedy: str) -> None:
         check_limit("bytes of memory here", size, name, remedy, limit=usable_memory())
 
 
-def check_table_size(rows: int, columns: int, name: str, other_bytes: int = 0) -> None:
-    """Refuse a table with too many rows, or with more cells than memory can hold."""
+def check_table_size(rows: int, columns: int, size: int, name: str) -> None:
+    """Refuse a table with too many rows, or whose cells take `size` bytes and so cannot be held."""
     check_limit("rows", rows, name, "Split the file.", limit=MOST_ROWS)
     remedy = f"The table has {rows:,} rows of {columns:,} columns. Save fewer, or use a machine with more memory."
-    check_memory(rows * columns * BYTES_PER_TEXT_CELL + other_bytes, name, remedy)
+    check_memory(size, name, remedy)
 
 
 def usable_memory() -> int:

@@ -6,9 +6,10 @@ import polars as pl
 
 from recogstat.tables.cells import Cells, rows_after
 from recogstat.tables.files import reading
-from recogstat.tables.limits import check_table_size
+from recogstat.tables.limits import BYTES_PER_TEXT_CELL, check_table_size
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
+BYTES_PER_NUMBER = 6  # most have 4 or 8
 
 
 def read_parquet(path: Path) -> Cells:
@@ -16,6 +17,8 @@ def read_parquet(path: Path) -> Cells:
     # An open file, since Polars would take the brackets and stars of a name as a pattern.
     with reading(path, "Parquet", pl.exceptions.PolarsError, pl.exceptions.PanicException), path.open("rb") as file:
         scan = pl.scan_parquet(file)
-        check_table_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), str(path))
+        rows, kinds = scan.select(pl.len()).collect().item(), scan.collect_schema().dtypes()
+        row_bytes = sum(BYTES_PER_NUMBER if kind.is_numeric() else BYTES_PER_TEXT_CELL for kind in kinds)
+        check_table_size(rows, len(kinds), rows * row_bytes, str(path))
         frame = pl.read_parquet(file)
     return Cells(frame, frame.columns, rows_after(0))

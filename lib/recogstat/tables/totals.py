@@ -10,12 +10,14 @@ from recogstat.estimate import Array
 from recogstat.tables.ids import as_text
 
 # A label that is a total wherever it stands, and those that are a summary only at a table's edge.
-TOTAL = r"(?i)^((grand|sub|row|column)[ _-]?)?totals?\s*:?$"
-SUMMARY = r"(?i)^((grand|sub|row|column)[ _-]?)?(totals?|sum|mean|average|avg|median)\b[\s:]*(\(.*\)|[a-z ]*:?)$"
+QUALIFIER = r"((grand|sub|row|column)[ _-]?)?"
+TOTAL = rf"(?i)^{QUALIFIER}(totals?|totale|totaal|gesamt|summe|somme|合计|合計)\s*:?$"
+SUMMARY = rf"(?i)^{QUALIFIER}(totals?|sum|mean|average|avg|median)\b[\s:]*(\(.*\)|[a-z ]*:?)$"
 # These are names and words too, so they count only beside a summary, or where the numbers bear them out.
 STATISTIC = r"(?i)^(all|overall|count|min(imum)?|max(imum)?|sd|std|stdev|std\.? ?dev\.?)\s*:?$"
 
 LAST_ROWS = 8  # how far up from the end a block of summaries may start
+LABEL_COLUMNS = 20  # and how far in its label may stand
 STATISTICS = (np.nansum, np.nanmean, np.nanmedian, np.nanmax, np.nanmin)
 
 
@@ -27,7 +29,7 @@ def is_summary_label(text: str) -> bool:
     >>> is_summary_label("Grand total"), is_summary_label("summer")
     (True, False)
     """
-    return re.match(SUMMARY, text.strip()) is not None
+    return any(re.match(pattern, text.strip()) for pattern in (TOTAL, SUMMARY))
 
 
 def find_summary_row(frame: pl.DataFrame) -> tuple[int, str] | None:
@@ -40,13 +42,21 @@ def find_summary_row(frame: pl.DataFrame) -> tuple[int, str] | None:
 
 def _closing_summary(texts: pl.DataFrame) -> tuple[int, str] | None:
     for row in reversed(range(max(texts.height - LAST_ROWS, 0), texts.height)):
-        label = next((cell.strip() for cell in texts.row(row) if cell and cell.strip()), "")
+        label = _label_of(texts.row(row))
         if is_summary_label(label):
             is_also_data = any((as_text(column[:row]) == label).any() for column in texts)
             return None if is_also_data else (row, label)
         if not re.match(STATISTIC, label):
             break
     return None
+
+
+def _label_of(row: tuple[str | None, ...]) -> str:
+    """The first cell that is filled, or the second if the rows are numbered and it says Total."""
+    cells = [cell.strip() for cell in row[:LABEL_COLUMNS] if cell and cell.strip()]
+    if len(cells) > 1 and cells[0].isdigit() and re.match(TOTAL, cells[1]):
+        return cells[1]
+    return cells[0] if cells else ""
 
 
 def _subtotal(texts: pl.DataFrame) -> tuple[int, str] | None:

@@ -40,6 +40,8 @@ class Workbook:
             check_extents(path, content)
             self._book = fastexcel.read_excel(content)
         self.names: list[str] = self._book.sheet_names
+        if not self.names:
+            raise InputError(f"{path}: the workbook has no sheet. Copy or save it again.")
 
     def sheet_for(self, role: str, header_score: HeaderScore) -> str:
         """The only sheet, else the one that is named for the role, else the only one that could be the table."""
@@ -50,15 +52,15 @@ class Workbook:
         if len(named) == 1 and roles_named(named[0], role) == {role}:
             return named[0]
 
-        filled = self.filled_sheets()
+        filled = self.filled_sheets() or self.names[:1]
         if len(filled) == 1:
             return filled[0]
-        unclaimed = [name for name in filled if roles_named(name, role) <= {role}]
-        headed = [name for name in filled if any(map(header_score, self._first_rows(name)))]
-        if len(headed) == 1 and headed[0] in unclaimed:
+        scores = {name: max(map(header_score, self._first_rows(name))) for name in filled}
+        # One known word does not make a sheet of notes a rival, but it is all that a list of images has.
+        fewest = 2 if role != "images" and max(scores.values()) > 1 else 1
+        headed = [name for name in filled if scores[name] >= fewest]
+        if len(headed) == 1 and roles_named(headed[0], role) <= {role}:
             return headed[0]
-        if not filled:
-            return self.names[0]
         raise InputError(
             f"{self.path}: it is not clear which sheet holds the {role}: {examples(filled, 8)}. "
             f"Name that sheet {role!r}, or save it as a file of its own."
