@@ -1,6 +1,5 @@
 """What the arrays of a file are, by their names."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -9,7 +8,7 @@ from recogstat.errors import InputError, examples, nearest
 from recogstat.estimate import Array
 from recogstat.gallery.readers.containers import stored_arrays
 from recogstat.gallery.readers.containers.stored import Stored
-from recogstat.gallery.readers.spellings import BEARS_ON_RESULT, TABLE_SPELLINGS
+from recogstat.gallery.readers.spellings import TABLE_SPELLINGS, bears_on_result
 from recogstat.read_log import ReadLog
 from recogstat.tables import Renames
 from recogstat.tables.headings import Vocabulary, parse_renames
@@ -66,9 +65,8 @@ class NamedArrays:
         choices = parse_renames(renames, SPELLINGS | TABLE_SPELLINGS)
         choices = [(plain, name) for plain, name in choices if plain in SPELLINGS]
         vocabulary = Vocabulary(SPELLINGS, [f"{plain}={name}" for plain, name in choices], least=1)
-        found = vocabulary.meanings({name: name for name in stored})
-        if not found.candidates:  # all may lie in one group of an HDF5 file
-            found = vocabulary.meanings({name: name.rpartition("/")[2] for name in stored})
+        in_one_group = len({name.rpartition("/")[0] for name in stored}) == 1  # whose name then says nothing
+        found = vocabulary.meanings({name: name.rpartition("/")[2] if in_one_group else name for name in stored})
         for plain, name in choices:
             if plain not in found.renamed | found.dismissed:
                 raise InputError(f"--columns {plain}={name}: {path} has no such array. {nearest(name, stored)}")
@@ -107,7 +105,7 @@ class NamedArrays:
     def log(self) -> ReadLog:
         """The arrays that went unused. One that would change the result stops the run."""
         for name in self.unused():
-            if re.search(BEARS_ON_RESULT, name) and self.stored[name].shape and not self.dismissed:
+            if bears_on_result(name) and self.stored[name].shape and not self.dismissed:
                 raise InputError(
                     f"{self.path}: the array {name!r} looks as if it says which pairs count, and would go unread. Name "
                     "it probe_cameras, gallery_cameras or mask, or say that there is none with --columns mask=none."

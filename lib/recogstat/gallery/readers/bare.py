@@ -59,7 +59,8 @@ def _edges_with_ids(values: Array) -> tuple[bool, bool]:
     same_ids = np.array_equal(np.unique(down), across) and len(across) >= FEWEST_IDS
     if same_ids and not (body.diagonal() == corner[0, 0]).all():
         return True, True
-    return _counts_up(values[0]), _counts_up(values[:, 0])
+    rows, columns = values.shape
+    return rows > columns and _counts_up(values[0]), rows < columns and _counts_up(values[:, 0])
 
 
 def _could_be_ids(edge: Array) -> bool:

@@ -1,5 +1,7 @@
 """The usual headings of a table of scores or embeddings. Those after a `|` give way to those before it."""
 
+import re
+
 LABEL = "labels subject subject_id identity person person_id pid class class_id speaker speaker_id | id name y target"
 SAMPLE = "sample_id file filename file_name path file_path image image_id image_path"
 CAMERA = "cam camid camera_id"
@@ -33,5 +35,10 @@ TABLE_SPELLINGS = {
 }
 DISTANCE_HEADINGS = ("distance", "distances", "dist")
 
-# Columns and arrays that cannot be passed over: cameras, and marks of pairs to leave out.
-BEARS_ON_RESULT = r"(?i)(?<![a-z])[qg]?(cam(era)?s?(_?ids?)?|junk|mask|skip|ignore)(?![a-z])|(?-i:[a-z]C[aA][mM])"
+WHICH_PAIRS_COUNT = r"[qg]?cam(era)?s?(ids?)?|junk|mask|skip|ignore"
+
+
+def bears_on_result(name: str) -> bool:
+    """Whether a column or array cannot be passed over: a word of its name is for cameras, or pairs to leave out."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return any(re.fullmatch(WHICH_PAIRS_COUNT, word.lower()) for word in words)

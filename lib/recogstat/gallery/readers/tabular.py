@@ -1,6 +1,5 @@
 """Any table: one pair a row, candidate lists, one embedding a row, or a matrix."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from recogstat.errors import InputError
 from recogstat.gallery.readers import candidate_tables, embedding_tables, grids, pair_tables
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.grids import is_number
-from recogstat.gallery.readers.spellings import BEARS_ON_RESULT, TABLE_SPELLINGS
+from recogstat.gallery.readers.spellings import TABLE_SPELLINGS, bears_on_result
 from recogstat.tables import Table, check_renames, log_of, read_table
 
 # Files with no header, by their number of columns: pyeer's, and bob's two.
@@ -100,7 +99,7 @@ def _is_list_of_pairs(table: Table) -> bool:
 
 def _refuse_unread_columns(table: Table) -> None:
     for heading in table.unused() if table.headed and not table.dismissed else ():
-        if re.search(BEARS_ON_RESULT, heading):
+        if bears_on_result(heading):
             raise InputError(
                 f"{table.name}: the column {heading!r} looks as if it says which pairs count, and would go unread. "
                 "Map cameras with --columns probe_camera=NAME,gallery_camera=NAME, give other rules with --mask, "

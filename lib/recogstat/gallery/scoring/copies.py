@@ -10,6 +10,7 @@ from recogstat.gallery.scoring.sources import Embeddings, Source, spread_rows
 
 JUDGED = 100  # samples that are looked at to judge symmetry
 FINGERPRINT = 16  # scores by which a row is told from the others
+FEWEST_TOLD_APART = 10  # different rows, and different scores, below which equal rows are no sign of copying
 
 
 def are_named(probes: Samples, templates: Samples) -> bool:
@@ -81,11 +82,11 @@ def _refuse_equal_rows(scores: Array, subject: Array, what: str, place: str) -> 
     weights = np.random.default_rng(0).random(scores.shape[1])
     fingerprints = np.arcsinh(scores).round(5) @ weights + np.pi * subject
     _, copies = np.unique(fingerprints.round(9), return_counts=True)
-    if len(copies) < 10:
+    if len(copies) < FEWEST_TOLD_APART or copies.max() == 1 or len(np.unique(scores[:JUDGED])) < FEWEST_TOLD_APART:
         return
     # Coarse scores make equal rows by luck, but not the same number of each.
-    usual = np.bincount(copies).argmax()
-    if usual > 1 and np.mean(copies == usual) >= 0.5:
+    usual = np.bincount(copies[copies > 1]).argmax()
+    if np.mean(copies == usual) >= 0.5:
         raise InputError(
             f"{place}: {np.count_nonzero(copies == usual):,} {what} each appear {usual} times, with the same id and "
             "the same scores, as when a file is saved onto itself. Delete the repeats."
