@@ -7,11 +7,10 @@ from recogstat.froc.correlate import correlation, detect
 from recogstat.froc.curves import Curve, curve
 from recogstat.froc.failures import image_errors, missed_targets, top_false_alarms
 from recogstat.froc.fate_tables import fate_features, fates
-from recogstat.froc.matching.matcher import match
+from recogstat.froc.matching.matcher import match, match_systems
 from recogstat.froc.matching.matches import Matches, Outcome
 from recogstat.froc.power_law import PowerLaw, fit_power_law
-from recogstat.froc.precision_recall import average_precision
-from recogstat.froc.precision_recall import precision_recall as precision_recall_curve
+from recogstat.froc.precision_recall import average_precision, precision_recall_curve
 from recogstat.froc.reader_studies import reader_study
 from recogstat.froc.splitting import subgroups
 from recogstat.froc.subgroup_rates import by_subgroup, subgroup_differences
@@ -38,6 +37,7 @@ __all__ = [
     "fit_power_law",
     "image_errors",
     "match",
+    "match_systems",
     "missed_targets",
     "posterior",
     "precision_recall_curve",

@@ -74,7 +74,7 @@ def scene(
     """
     ax = picture_axes(ax, picture, matches) if picture else map_axes(ax, matches)
     events = events_on(matches, image, threshold)
-    wraps = in_degrees(matches) and crosses_antimeridian(events)
+    wraps = matches.coordinates.degrees and crosses_antimeridian(events)
     entries = {}
     for kind, rows in events.items():
         entries[f"{kind.name} ({len(rows['score']):,})"] = draw_events(ax, rows, kind, wraps)
@@ -82,15 +82,6 @@ def scene(
         orient(ax, matches)
     drawing.legend(ax, entries=entries)
     return ax
-
-
-def in_degrees(matches: Matches) -> bool:
-    return bool(matches.rule and matches.rule.degrees)
-
-
-def is_normalized(matches: Matches) -> bool:
-    """Whether coordinates run from 0 to 1 across each picture."""
-    return bool(matches.coordinates and matches.coordinates.normalized)
 
 
 def events_on(matches: Matches, image: str, threshold: float) -> dict[Kind, Columns]:
@@ -145,15 +136,15 @@ def bare_axes(ax: Axes | None, aspect: float) -> Axes:
 def picture_axes(ax: Axes | None, picture: Picture, matches: Matches) -> Axes:
     pixels, (width, height) = picture
     ax = bare_axes(ax, min(height / width, 1))
-    extent = (0, 1, 1, 0) if is_normalized(matches) else (-0.5, width - 0.5, height - 0.5, -0.5)
+    extent = (0, 1, 1, 0) if matches.coordinates.normalized else (-0.5, width - 0.5, height - 0.5, -0.5)
     ax.imshow(pixels, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
     ax.set(xlim=extent[:2], ylim=extent[2:])
-    ax.set_aspect(height / width if is_normalized(matches) else 1)
+    ax.set_aspect(height / width if matches.coordinates.normalized else 1)
     return ax
 
 
 def map_axes(ax: Axes | None, matches: Matches) -> Axes:
-    if in_degrees(matches):
+    if matches.coordinates.degrees:
         return drawing.axes(ax, "Longitude (°)", "Latitude (°)", 4.2, left=0.22)
     return drawing.axes(ax, "x (the files' units)", "y (the files' units)", 4.2, left=0.22 if matches.y_up else 0.15)
 
@@ -161,7 +152,7 @@ def map_axes(ax: Axes | None, matches: Matches) -> Axes:
 def orient(ax: Axes, matches: Matches) -> None:
     """Give lengths one scale both ways, and put north, or the first row of pixels, at the top."""
     aspect = 1.0
-    if in_degrees(matches):
+    if matches.coordinates.degrees:
         latitude = np.clip(np.mean(ax.get_ylim()), -85, 85)
         aspect = 1 / math.cos(math.radians(latitude))
     ax.set_aspect(aspect, "datalim")
@@ -186,7 +177,7 @@ class Window:
 
 def window_around(row: Columns, matches: Matches, size: tuple[int, int]) -> Window:
     """The surroundings of one mark or target on a picture of that width and height. A point is shown by a circle."""
-    to_pixels = np.array(size) if is_normalized(matches) else np.ones(2)
+    to_pixels = np.array(size) if matches.coordinates.normalized else np.ones(2)
     centre = np.ravel(centres(row)[:2]) * to_pixels
     rings = [ring * to_pixels for ring in shapes_of(row).rings()]
     if not rings:
@@ -201,13 +192,14 @@ def window_around(row: Columns, matches: Matches, size: tuple[int, int]) -> Wind
 
 def outlined(pixels: Array, window: Window, kind: Kind, side: int) -> Array:
     """A window's pixels with its outline on them, as `side` × `side` RGB bytes."""
-    crop = Image.fromarray(pixels).resize((side, side), Image.Resampling.BICUBIC).convert("RGB")
+    large = 2 * side  # Pillow's lines are jagged until they are shrunk
+    crop = Image.fromarray(pixels).resize((large, large), Image.Resampling.BICUBIC).convert("RGB")
     pen = ImageDraw.Draw(crop)
     for ring in window.rings:
-        outline = (np.vstack([ring, ring[:1]]) - window.corner + 0.5) * side / window.side
-        pen.line(outline.ravel().tolist(), fill="black", width=4)
-        pen.line(outline.ravel().tolist(), fill=kind.colour, width=2)
-    return np.asarray(crop)
+        outline = (np.vstack([ring, ring[:1]]) - window.corner + 0.5) * large / window.side
+        pen.line(outline.ravel().tolist(), fill="black", width=7, joint="curve")
+        pen.line(outline.ravel().tolist(), fill=kind.colour, width=5, joint="curve")
+    return np.asarray(crop.reduce(2))
 
 
 @styled

@@ -92,7 +92,9 @@ def verdict(question: Question, ranking: Ranking, pair: Comparison) -> list[str]
         ]
     if not gap.p_value < SIGNIFICANCE:
         partial = [
-            f"But {name} finds more at {question.false_alarms(*rates)}." for name, rates in leads.items() if rates
+            f"{name} finds more at {question.false_alarms(*rates)}, though several budgets were tested."
+            for name, rates in leads.items()
+            if rates
         ]
         return [f"These data do not show which is better: {evidence}.", *partial]
 
@@ -105,12 +107,11 @@ def verdict(question: Question, ranking: Ranking, pair: Comparison) -> list[str]
 
 def losers_lead(question: Question, pair: Comparison, loser: str, clear_at: Sequence[float]) -> str:
     """Where the system that lost on the leading measure finds more, if that is clear or large."""
-    if clear_at:
-        return f"The curves cross: {loser} finds more at {question.false_alarms(*clear_at)}."
     leads = pair.detection_probability.estimate.value * (1 if loser == pair.first else -1)
+    opening = "The curves cross:" if leads.min() < 0 else "But"
+    if clear_at:
+        return f"{opening} {loser} finds more at {question.false_alarms(*clear_at)}."
     if leads.max() < NOTABLE_GAP:
         return ""
-    return (
-        f"The curves cross: {loser} finds {points(leads.max())} points more at "
-        f"{question.false_alarms(question.rates[leads.argmax()])}, though that could be chance."
-    )
+    where = question.false_alarms(question.rates[leads.argmax()])
+    return f"{opening} {loser} finds {points(leads.max())} points more at {where}, though that could be chance."

@@ -13,7 +13,7 @@ from recogstat.report.findings.froc.budgets import Threshold
 from recogstat.report.findings.froc.question import Question
 from recogstat.words import capital, count
 
-ROWS_SHOWN = 5
+ROWS_SHOWN, CROPS = 5, 12
 MOST_FATES = 1_000_000
 HEADINGS = {
     "image": "Image",
@@ -68,28 +68,34 @@ def concentration(errors: Errors) -> str:
     return f"Of the {len(wrong):,} images, {worst} {share:.0%} of the misses and false alarms."
 
 
-def error_tables(errors: Errors) -> Finding:
-    """The first rows of each listing."""
+def error_tables(question: Question, errors: Errors) -> Finding:
+    """The first rows of each listing: as many as are cropped, if there are pictures."""
     finding, when = Finding(), errors.threshold.when
+    most = CROPS if question.first.pictures else ROWS_SHOWN
     if errors.by_image.height > 1:
         worst = errors.by_image.filter(pl.col("missed") + pl.col("false_alarms") > 0)
-        add_listing(finding, "worst-images", f"The images with most errors {when}.", worst)
-    caption = f"Targets missed {when}, starting with those that no mark finds."
-    add_listing(finding, "missed-targets", caption, errors.missed, score="Found at score")
+        finding.table("worst-images", f"The images with most errors {when}.", headed(worst), most=ROWS_SHOWN)
+    alarms = headed(errors.false_alarms).rename({"score": "Score"})
     caption = "The highest-scoring false alarms. Some may be targets that the truth lacks."
-    add_listing(finding, "top-false-alarms", caption, errors.false_alarms)
+    finding.table("top-false-alarms", caption, alarms, number_formats(alarms), most)
+    missed = headed(errors.missed).rename({"score": "Found at score"})
+    caption = f"Targets missed {when}, starting with those that no mark finds."
+    finding.table("missed-targets", caption, missed, number_formats(missed), most)
     return finding
 
 
-def add_listing(finding: Finding, name: str, caption: str, listing: pl.DataFrame, score: str = "Score") -> None:
-    shown = listing.drop("row", strict=False).rename(HEADINGS | {"score": score}, strict=False)
-    formats = {heading: significant_digits(heading) for heading, kind in shown.schema.items() if kind.is_float()}
-    finding.table(name, caption, shown, formats, most=ROWS_SHOWN)
+def headed(listing: pl.DataFrame) -> pl.DataFrame:
+    return listing.drop("row", strict=False).rename(HEADINGS, strict=False)
 
 
-def significant_digits(heading: str) -> str:
-    """Enough to find a place again: degrees need more than pixels."""
-    return "z.9g" if "itude" in heading else "z.7g"
+def number_formats(listing: pl.DataFrame) -> dict[str, str]:
+    """Digits enough to find each place again. Degrees and metres on a map need more than pixels do."""
+    numbers = [heading for heading, kind in listing.schema.items() if kind.is_float()]
+    return {heading: "z.6g" if "core" in heading or is_small(listing[heading]) else "z.9g" for heading in numbers}
+
+
+def is_small(column: pl.Series) -> bool:
+    return "itude" not in column.name and bool((column.abs() < 100_000).all())
 
 
 def too_many_to_list(question: Question) -> bool:

@@ -91,7 +91,7 @@ def without_targets(question: Question, evidence: Evidence) -> list[str]:
         sentences += given_threshold.threshold_answer(question, name, result)
     if not evidence.at_threshold:
         rates = listed(f"{question.subject(name)} raises {last_rate(question, name)}" for name in question.systems)
-        sentences.append(f"With every mark kept, {rates} false alarms {question.first.unit}.")
+        sentences.append(f"At the lowest threshold, {rates} false alarms {question.first.unit}.")
     return sentences
 
 
@@ -136,7 +136,7 @@ def for_one_system(question: Question, evidence: Evidence) -> list[str]:
     last = f"misses {1 - found:.1%}" if question.misses else f"finds {found:.1%}"
     return [
         *sentences,
-        f"With every mark kept, it {last} and raises {last_rate(question, name)} false alarms {matches.unit}.",
+        f"At its lowest threshold, it {last} and raises {last_rate(question, name)} false alarms {matches.unit}.",
     ]
 
 

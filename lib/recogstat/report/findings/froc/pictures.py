@@ -19,13 +19,12 @@ from recogstat.froc.matching.matches import Matches, select
 from recogstat.froc.plots import errors as drawn
 from recogstat.froc.readers.pictures import crops, find_picture, load_picture, picture_size
 from recogstat.report.findings.finding import Finding
-from recogstat.report.findings.froc.errors import Errors
+from recogstat.report.findings.froc.errors import CROPS, Errors
 from recogstat.report.findings.froc.question import MOST_IN_DETAIL, Question
 from recogstat.words import count, number
 
 # Even pictures of pure noise then keep a report under 2 MB. Several systems share these pixels.
 SCENE_SIDE, CROP_SIDE = 800, 132
-CROPS = 12
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def check_on_picture(pictures: Pictures, image: str, size: tuple[int, int]) -> N
     events = drawn.events_on(matches, image, pictures.errors.threshold.score)
     places = np.concatenate([np.column_stack(centres(rows)) for rows in events.values()])
     inside = ((places >= -1) & (places <= size)).all(axis=1)
-    if len(places) and (drawn.in_degrees(matches) or inside.mean() < 0.5):
+    if len(places) and (matches.coordinates.degrees or inside.mean() < 0.5):
         raise InputError(
             f"--pictures: the marks of image {image!r} lie off its picture. Give coordinates in its pixels, or leave "
             "--pictures out."
@@ -140,7 +139,7 @@ def add_sheet(finding: Finding, pictures: Pictures, kind: drawn.Kind, caption: s
     labels = [each.label for each in chosen]
     sheet = plots.crop_sheet([cut[each.number] for each in chosen], labels)
     name = "miss-crops" if kind == drawn.MISSES else "false-alarm-crops"
-    caption += " The numbers are rows of the table below."
+    caption += " They are numbered as the rows of their table below."
     finding.figure(name, sheet, caption, f"Crops of {kind.name.lower()}: {'; '.join(labels)}.")
 
 

@@ -32,6 +32,6 @@ def more_data(question: Question, by_system: Points, needed: Mapping[str, float]
     finding.say(
         f"At {question.false_alarms(question.budget)}, {subject} is ±{points(margins[neediest])} points.",
         plan,
-        "An interval halves when the images, and the groups that they come in, grow fourfold.",
+        "They must come from new groups." if needed[neediest] > have and question.first.grouped_by else "",
     )
     return finding

@@ -39,10 +39,18 @@ def average_precision(
     else:
         mean = next(iter(means.values()))
         finding.say(f"The average precision is {mean.value:.1%} (95% interval {mean.low:.1%} to {mean.high:.1%}).")
+    if any(map(is_lopsided, means.values())):
+        finding.say(
+            "A small study tends to overstate AP, so the interval, which is for a large one, reaches further down than up."
+        )
     if question.lead != AVERAGE_PRECISION:  # if it leads, the figure is the report's first
         add_figure(finding, means, curves)
     add_classes(finding, question, by_class, next(iter(curves.values())))
     return finding
+
+
+def is_lopsided(mean: Estimate) -> bool:
+    return bool(mean.value - mean.low > 1.5 * (mean.high - mean.value) and mean.high < 1)
 
 
 def what_is_averaged(result: PrecisionRecall) -> str:
