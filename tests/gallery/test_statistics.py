@@ -9,6 +9,7 @@ from scipy import stats
 
 from recogstat import InputError, gallery
 from recogstat.gallery import Scores, binomial
+from recogstat.gallery.scoring.standings import KEPT
 
 
 @st.composite
@@ -92,7 +93,7 @@ def test_blocks_of_a_wide_gallery_against_a_full_sort(metric):
             else -np.linalg.norm(templates - probes[row], axis=1)
         )
         assert standings.ahead[row] == np.sum(scores > scores[row])
-        assert standings.top[row] == pytest.approx(np.sort(np.delete(scores, row))[::-1][:128])
+        assert standings.top[row] == pytest.approx(np.sort(np.delete(scores, row))[::-1][:KEPT])
 
 
 def test_the_interval_counts_subjects_not_probes(simulated_scores):
@@ -169,7 +170,7 @@ def test_both_passes_agree_with_counting_among_ties_failures_and_unmated_probes(
         assert found.failed.nonzero()[0].tolist() == [3, 7, 9]
         assert (found.ahead == (rivals > mates).sum(axis=1))[~found.failed].all()
         assert (found.tied == (rivals == mates).sum(axis=1))[~found.failed].all()
-    np.testing.assert_array_equal(standings.top, np.sort(rivals)[:, ::-1][:, :128])
+    np.testing.assert_array_equal(standings.top, np.sort(rivals)[:, ::-1][:, :KEPT])
     np.testing.assert_array_equal(standings.unmated_best, filled[38:].max(axis=1))
 
 

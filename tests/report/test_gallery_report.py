@@ -111,10 +111,10 @@ def test_the_answer_covers_each_size_asked_for_and_gives_no_value_past_the_reach
     values = [f"{each['value']:.1%}" for each in run.system["forecasts"]["tail"]]
     assert f"Among 20, it is {values[0]}" in run.answer
     assert f"Among 300, it is forecast to be {values[1]}" in run.answer
-    assert f"Among 2,000, it is forecast to be {values[2]}" in run.answer
+    assert f"; among 2,000, {values[2]}" in run.answer
     assert "Among 10,000,000, which is past the validated reach, the model puts it between" in run.answer
     assert np.isnan(run.rows("forecasts")[-1]["Rank 1"].value)
-    assert "10,000,000 subjects is past" in run.warnings
+    assert "for 10,000,000 subjects there is only a range" in run.warnings
     assert "A test with 100,000 subjects" in run.warnings
 
 
@@ -243,7 +243,7 @@ def test_a_wanted_fpir_leads_the_report(study, simulated_scores, distance):
     assert printed == pytest.approx(held["threshold"]["value"], abs=0.01)
     assert f"forecast to be {held['fnir']['value']:.1%}" in first
     assert re.search(
-        f"cannot give a threshold .* 0.0001% .* lies {'under' if distance else 'over'} .* would take", second
+        f"0.0001% .* only bounds: the threshold must be {'under' if distance else 'over'} .* would take", second
     )
     assert "Usual rule" in run.text
     assert run.blocks(Figure)[-1].name == "open-set-forecast"
@@ -283,7 +283,7 @@ def test_candidate_lists_show_no_rank_past_their_end(study, simulated_scores):
     pl.DataFrame(table).write_csv("lists.csv")
     run = study("lists.csv", enrolled=200, sizes=[5, 2000])
     assert (len(run.system["cmc"]), list(run.system["ranks"])) == (16, ["1", "5", "10"])
-    assert "Among 5, the candidate lists show only that it is between" in run.answer
+    assert "Among 5, the data show only that it is between" in run.answer
     assert "Among 2,000, it is forecast" in run.answer
     assert run.system["backtest"]["small"] == 100
     assert run.system["forecasts"]["counting"][0]["value"] is None

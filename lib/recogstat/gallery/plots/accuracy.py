@@ -1,6 +1,7 @@
 """Accuracy against gallery size and against rank, and the back-test's errors."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from recogstat.gallery.plots import by_size
 from recogstat.gallery.ranks import cmc
 from recogstat.gallery.scoring.scores import Scores
 
-OTHERS = {"color": by_size.PALE, "linewidth": 0.9, "zorder": 1}
+OTHERS: dict[str, Any] = {"color": by_size.PALE, "linewidth": 0.9, "zorder": 1}
 
 
 @drawing.styled
@@ -62,7 +63,7 @@ def cmc_curves(
         ranks = rank_grid(scores, 120)
         observed = cmc(scores)[ranks - 1]
         if len(systems) <= by_size.MOST_BANDS:
-            by_size.draw_band(ax, ranks, observed, index, step=True)
+            by_size.draw_band(ax, ranks, observed, index, step="post")
         label = drawing.label(scores.name) if len(systems) > 1 else "Observed"
         ax.step(ranks, observed.value, where="post", label=label, **drawing.look(index))
         lowest = min(lowest, observed.low[0])

@@ -1,6 +1,7 @@
 """What the figures against gallery size share."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,10 +45,9 @@ def draw_curve(ax: Axes, observed: int, sizes: Array, values: Array, index: int,
     ax.plot(sizes[forecast], values[forecast], "--", color=colour)
 
 
-def draw_band(ax: Axes, x: Array, estimate: Estimate, index: int, step: bool = False) -> None:
+def draw_band(ax: Axes, x: Array, estimate: Estimate, index: int, step: Literal["post"] | None = None) -> None:
     colour = drawing.look(index)["color"]
-    edges = "post" if step else None
-    ax.fill_between(x, estimate.low, estimate.high, step=edges, color=colour, alpha=BAND_OPACITY, linewidth=0)  # type: ignore[arg-type]
+    ax.fill_between(x, estimate.low, estimate.high, step=step, color=colour, alpha=BAND_OPACITY, linewidth=0)
 
 
 def finish_size_axis(ax: Axes, systems: Sequence[Scores], grids: Sequence[Array]) -> None:
@@ -56,6 +56,6 @@ def finish_size_axis(ax: Axes, systems: Sequence[Scores], grids: Sequence[Array]
     right = max(grid[-1] for grid in grids) * 1.1
     edge = VALIDATED_REACH * min(scores.size for scores in systems)
     if edge * 1.1 < right:
-        look = {"facecolor": "none", "edgecolor": PALE, "hatch": "//", "linewidth": 0, "zorder": 0}
-        ax.axvspan(edge, right, label="Past the validated reach", **look)
+        label = "Past the validated reach"
+        ax.axvspan(edge, right, label=label, facecolor="none", edgecolor=PALE, hatch="//", linewidth=0, zorder=0)
     drawing.log_axis(ax, "x", left, right)

@@ -72,8 +72,9 @@ def draw_errors(
 ) -> Axes:
     for index, (scores, grid, estimates, label) in enumerate(curves):
         errors = Estimate(*np.transpose([(each.value, each.low, each.high) for each in estimates]))
+        bounded = np.isfinite(errors.value) | (errors.high < 1)  # a band with no upper end would hide the rest
         if len(curves) <= by_size.MOST_BANDS:
-            by_size.draw_band(ax, grid, errors, index)
+            by_size.draw_band(ax, grid[bounded], errors[bounded], index)
         if len(systems) > 1:
             label = f"{scores.name}: {label}"
         by_size.draw_curve(ax, scores.size, grid, errors.value, index, label)

@@ -1,6 +1,7 @@
 """The figures of Johnson, Sun and Bobick's method."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ def models(scores: Scores, fitted: Mapping[str, binomial.Model], largest: int, a
     by_size.draw_band(ax, grid, accuracy, 0)
     by_size.draw_curve(ax, scores.size, grid, accuracy.value, 0, "Exact, then default")
     for index, (label, model) in enumerate(fitted.items(), 1):
-        markers = {"marker": drawing.MARKERS[index], "markevery": (index, 6), "markersize": 4}
+        markers: dict[str, Any] = {"marker": drawing.MARKERS[index], "markevery": (index, 6), "markersize": 4}
         ax.plot(grid, model.accuracy(grid), linewidth=1.2, color=drawing.COLOURS[index], label=label, **markers)
     by_size.finish_size_axis(ax, [scores], [grid])
     bottom, top = ax.get_ylim()

@@ -10,7 +10,7 @@ from recogstat.gallery.groups import Groups
 from recogstat.gallery.retrieval import Retrieval
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.comparisons import Pair, overall_verdict
-from recogstat.report.findings.gallery.forecasts import Accuracy, at_size, basis, growth, how_to_read, show_figure
+from recogstat.report.findings.gallery.forecasts import Accuracy, at_sizes, basis, growth, how_to_read, show_figure
 from recogstat.report.findings.gallery.groups import group_verdict
 from recogstat.report.findings.gallery.open_set import at_fpir, errors_at
 from recogstat.report.findings.gallery.scope import Scope
@@ -35,14 +35,16 @@ class Results:
 
 def answer(scope: Scope, results: Results, title: str | None = None) -> Finding:
     """A result at chance comes first, and then whatever was asked of open-set search."""
-    sentences = [at_chance(scope, results)]
-    sentences += open_set_sentences(scope, results)
+    names = [name for name, scores in scope.leaders.items() if not scores.at_chance]
+    sentences = [at_chance(scope, results), *open_set_sentences(scope, names, results)]
     if scope.several:
         sentences += overall_verdict(scope, results.accuracy, results.pairs)
-    for name, scores in scope.leaders.items():
-        if not scores.at_chance:
-            sentences += accuracy_sentences(scope, name, results)
-    sentences += [scope.about(name, group_verdict(results.groups[name])) for name in scope.leaders if results.groups]
+    if not (scope.several and scope.is_open_set):
+        sentences += [accuracy_sentence(scope, name, results) for name in names]
+    if scope.target:
+        sentences += [growth(scope, name, scope.target, results.largest[name]) for name in names]
+    if results.groups:
+        sentences.append(group_verdict(scope, {name: results.groups[name] for name in scope.leaders}))
 
     finding = Finding()
     subject = count(len(scope.systems), "system") if len(scope.systems) > 2 else listed(scope.systems)
@@ -53,53 +55,54 @@ def answer(scope: Scope, results: Results, title: str | None = None) -> Finding:
     return finding
 
 
-def observed_rank_1(scope: Scope, name: str, results: Results) -> str:
-    size = scope.systems[name].size
-    now = scope.at(results.accuracy[name][1], size)
-    return (
-        f"Among {scope.counted(size)}, rank-1 accuracy{scope.of(name)} is {now.value:.1%} "
-        f"(95% interval {now.low:.1%} to {now.high:.1%})"
-    )
-
-
 def at_chance(scope: Scope, results: Results) -> str:
     names = [name for name, scores in scope.systems.items() if scores.at_chance]
     if not names:
         return ""
     if len(names) > 1:
         return f"{listed(names)} rank the mates no better than chance would, and get no forecast."
-    return (
-        f"{observed_rank_1(scope, names[0], results)}: the mates rank no better than chance, so there is no forecast."
+    return f"{observed(scope, names[0], results)}: the mates rank no better than chance, so there is no forecast."
+
+
+def observed(scope: Scope, name: str, results: Results) -> str:
+    size = scope.systems[name].size
+    now = scope.at(results.accuracy[name][1], size)
+    clause = (
+        f"Among {scope.counted(size)}, rank-1 accuracy{scope.of(name)} is {now.value:.1%} "
+        f"(95% interval {now.low:.1%} to {now.high:.1%})"
     )
-
-
-def accuracy_sentences(scope: Scope, name: str, results: Results) -> list[str]:
-    sentences = [f"{observed_rank_1(scope, name, results)}."]
     if name in results.retrievals:
-        mean = results.retrievals[name].mean_average_precision
-        sentences[0] = f"{observed_rank_1(scope, name, results)}, and mean average precision (mAP) is {mean:.1%}."
-    sizes = [scope.main_size] if scope.is_open_set else scope.headline_sizes
-    for size in sizes:
-        if size != scope.systems[name].size:
-            sentences.append(at_size(scope, name, size, results.accuracy[name][1]))
-    if scope.target:
-        sentences.append(growth(scope, name, scope.target, results.largest[name]))
-    return sentences
+        clause += f", and mean average precision (mAP) is {results.retrievals[name].mean_average_precision:.1%}"
+    return clause
 
 
-def open_set_sentences(scope: Scope, results: Results) -> list[str]:
-    """At each size asked for or, where that would be long, at the main one."""
-    names = [name for name, scores in scope.leaders.items() if not scores.at_chance]
-    questions = len(scope.fpirs) + (scope.threshold is not None)
-    sizes = scope.headline_sizes
-    if len(sizes) * questions * len(names) > MOST_OPEN_SET_SENTENCES:
+def accuracy_sentence(scope: Scope, name: str, results: Results) -> str:
+    """Rank-1 as observed and, unless open-set search takes the room, at the sizes asked for."""
+    sentence = f"{observed(scope, name, results)}."
+    sizes = [size for size in scope.headline_sizes if size != scope.systems[name].size]
+    if scope.is_open_set or not sizes:
+        return sentence
+    measure = "rank-1" if name in results.retrievals else "it"
+    return f"{sentence} {at_sizes(scope, name, sizes, results.accuracy[name][1], measure)}"
+
+
+def open_set_sentences(scope: Scope, names: Sequence[str], results: Results) -> list[str]:
+    """At each size and rate asked for or, where that would be long, at one rate, and then at the main size."""
+    sizes, rates = scope.headline_sizes, list(scope.fpirs)
+    if scope.threshold is not None and not scope.asked:
+        sizes = sorted({scope.common_size, *sizes})
+    room = 1 if scope.several else MOST_OPEN_SET_SENTENCES
+    if rates and len(sizes) * len(rates) > room:
+        held = [each for name in names for each in results.at_fpir[name] if each.size == scope.main_size]
+        in_reach = set(rates) - {each.fpir for each in held if not each.resolvable}
+        rates = [min(in_reach, default=max(rates))]
+    if len(sizes) * (len(rates) + (scope.threshold is not None)) > room:
         sizes = [scope.main_size]
     sentences = []
     for name in names:
         judged = [each for each in results.at_threshold.get(name, []) if each.size in sizes]
-        sentences += [errors_at(scope, name, each) for each in judged]
-        held = [each for each in results.at_fpir.get(name, []) if each.size in sizes]
-        sentences += [at_fpir(scope, name, each) for each in held]
+        held = [each for each in results.at_fpir.get(name, []) if each.size in sizes and each.fpir in rates]
+        sentences += [errors_at(scope, name, each) for each in judged] + [at_fpir(scope, name, each) for each in held]
     return sentences
 
 

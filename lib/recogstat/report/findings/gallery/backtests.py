@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from recogstat.gallery import plots
 from recogstat.gallery.backtesting import Backtest, backtest_obstacle
 from recogstat.gallery.forecasting.open_set_backtest import OpenSetBacktest
+from recogstat.report.findings.blocks import Format
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import off_by, rate, signed, small_share
@@ -18,7 +19,7 @@ METHODS = {
     "forecast": "This forecast",
     "usual_rule": "Usual rule",
 }
-FORMATS = {"Bias (points)": signed, "RMSE (points)": points, "Interval held": ".0%"}
+FORMATS: dict[str, Format] = {"Bias (points)": signed, "RMSE (points)": points, "Interval held": ".0%"}
 LEAST_COVERAGE, MOST_BIAS = 0.85, 0.05  # past these, the reader is warned
 
 
@@ -30,7 +31,7 @@ def backtests(scope: Scope, tests: Mapping[str, Backtest]) -> Finding:
         if name not in scope.detailed or scores.at_chance:
             continue
         if test is None:
-            finding.say(scope.about(name, f"That cannot be tested here. {backtest_obstacle(scores)}"))
+            finding.say(scope.about(name, f"The forecast cannot be tested here. {backtest_obstacle(scores)}"))
             continue
         show_backtest(finding, scope, name, test)
         trial = test.methods.get("tail")
@@ -102,27 +103,32 @@ def poor_forecast(what: str, bias: float, coverage: float) -> str:
 
 
 def open_set_backtests(scope: Scope, tests: Mapping[str, Sequence[OpenSetBacktest | None]]) -> Finding:
+    """Each system's tests are at the scope's `backtested_fpirs`."""
     finding = Finding()
     for name in scope.systems:
         made = [test for test in tests.get(name, []) if test]
         finding.record(name, open_set_backtests=made)
-        if tests.get(name) and not made and name in scope.detailed:
-            finding.say(f"The scores{scope.of(name)} are too few to back-test this forecast at such a rate.")
-        rows = []
+        finding.say(*(against_rule(scope, name, *each) for each in zip(scope.backtested_fpirs, tests.get(name, []))))
+        rows = [
+            {"FPIR wanted": test.fpir, "Method": METHODS[method], "FPIR given": trial.fpir_given}
+            | errors(trial.bias, trial.rmse, trial.coverage)
+            for test in made
+            for method, trial in test.methods.items()
+        ]
+        caption = f"The back-test{scope.of(name)}. Bias and RMSE are those of FNIR. The usual rule gives no interval."
+        finding.table("open-set-backtest", caption, rows, FORMATS | {"FPIR wanted": rate, "FPIR given": small_share})
         for test in made:
-            for method, trial in test.methods.items():
-                row = {"FPIR wanted": test.fpir, "Method": METHODS[method], "FPIR given": trial.fpir_given}
-                rows.append(row | errors(trial.bias, trial.rmse, trial.coverage))
-                if method == "forecast":
-                    what = f"forecast of FNIR at an FPIR of {rate(test.fpir)}"
-                    finding.warn(scope.about(name, poor_forecast(what, trial.bias, trial.coverage)))
-        if rows:
-            caption = (
-                f"A back-test{scope.of(name)}: thresholds and FNIR among {scope.counted(made[0].size)}, as forecast "
-                "from smaller random galleries. Bias and RMSE are those of FNIR. The usual rule takes every false "
-                "match to be independent of the others, and gives no interval."
-            )
-            finding.table(
-                "open-set-backtest", caption, rows, FORMATS | {"FPIR wanted": rate, "FPIR given": small_share}
-            )
+            ours = test.methods["forecast"]
+            what = f"forecast of FNIR at an FPIR of {rate(test.fpir)}"
+            finding.warn(scope.about(name, poor_forecast(what, ours.bias, ours.coverage)))
     return finding
+
+
+def against_rule(scope: Scope, name: str, fpir: float, test: OpenSetBacktest | None) -> str:
+    if test is None:
+        return f"The scores{scope.of(name)} are too few for a back-test at an FPIR of {rate(fpir)}."
+    ours, usual = test.methods["forecast"], test.methods["usual_rule"]
+    return (
+        f"From {test.small:,} to {scope.counted(test.size)} at an FPIR of {rate(fpir)}, the forecast of "
+        f"FNIR{scope.of(name)} had an RMSE of {points(ours.rmse)} points, and the usual rule {points(usual.rmse)}."
+    )

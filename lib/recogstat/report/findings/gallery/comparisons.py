@@ -14,7 +14,7 @@ from recogstat.gallery.retrieval import RetrievalComparison
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.forecasts import Accuracy
 from recogstat.report.findings.gallery.scope import Scope
-from recogstat.report.findings.gallery.wording import SIGNIFICANCE, gap, signed
+from recogstat.report.findings.gallery.wording import SIGNIFICANCE, bare_p_value, gap, signed
 
 Paired = TypeVar("Paired", ForecastComparison, RetrievalComparison)
 
@@ -70,7 +70,7 @@ def comparisons(scope: Scope, accuracy: Accuracy, pairs: Sequence[Pair]) -> Find
             "against-best",
             f"Rank-1 of each system minus that of {scope.ranking[0]}. The tests allow for all {len(pairs):,} pairs.",
             sorted(filter(None, against_best), key=lambda row: scope.ranking.index(row["System"])),
-            {"Difference (points)": signed, "Test": words.p_value},
+            {"Difference (points)": signed, "p": bare_p_value},
         )
         finding.say(f"Other sections show {words.listed(scope.leaders)} in detail. results.json has every system.")
     finding.verdicts.append(" ".join(overall_verdict(scope, accuracy, pairs)))
@@ -117,9 +117,9 @@ def system_row(scope: Scope, name: str, accuracy: Accuracy) -> dict[str, Any]:
 def against(best: str, pair: Comparison) -> dict[str, Any] | None:
     estimate = pair.accuracy[0].estimate
     if best == pair.first:
-        return {"System": pair.second, "Difference (points)": -estimate, "Test": pair.adjusted_p_value}
+        return {"System": pair.second, "Difference (points)": -estimate, "p": pair.adjusted_p_value}
     if best == pair.second:
-        return {"System": pair.first, "Difference (points)": estimate, "Test": pair.adjusted_p_value}
+        return {"System": pair.first, "Difference (points)": estimate, "p": pair.adjusted_p_value}
     return None
 
 
@@ -134,10 +134,10 @@ def show_pair(finding: Finding, scope: Scope, pair: Pair) -> None:
         f"{observed.first} minus {observed.second}, paired over {observed.subjects:,} subjects, in a gallery of "
         f"{observed.size:,}. Intervals are 95%. The tests are two-sided, and each stands alone.",
         [
-            {"Measure": measure, "Difference (points)": each.estimate, "Test": each.p_value}
+            {"Measure": measure, "Difference (points)": each.estimate, "p": each.p_value}
             for measure, each in measures.items()
         ],
-        {"Difference (points)": signed, "Test": words.p_value},
+        {"Difference (points)": signed, "p": bare_p_value},
     )
     finding.say(verdict(scope, pair))
 
@@ -162,6 +162,10 @@ def verdict(scope: Scope, pair: Pair) -> str:
         return " ".join([f"{first} and {second} do equally well on every subject {alike}, {among}.", *reversals])
     if rank_1.p_value >= SIGNIFICANCE:
         opening = "These data do not show which is better"
+        if scope.is_open_set:
+            opening += " without a threshold"
+    elif scope.is_open_set:
+        opening = f"Without a threshold, {pair.ahead(rank_1)} leads {pair.behind(rank_1)}"
     elif reversals:
         opening = f"{pair.ahead(rank_1)} leads {pair.behind(rank_1)}, but not by every measure"
     else:

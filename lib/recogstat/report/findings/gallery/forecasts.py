@@ -1,6 +1,7 @@
 """Accuracy at the sizes wanted, and the largest gallery that meets a target."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,14 @@ from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import UNDEFINED, rate, share_or_bounds
 
 Accuracy = Mapping[str, Mapping[int, Estimate]]  # by system and rank, at each of the scope's sizes
+CLAIMS = {
+    "exact": "{} is",
+    "forecast": "{} is forecast to be",
+    "not validated": "which is past the validated reach, the model puts {}",
+    "bounds only": "the data show only that {} is",
+}
 VALIDATION = (
-    f"On real scores it was validated to {tail.VALIDATED_REACH} times the size of a test of 100 subjects, and to 10 "
+    f"On real scores the method was validated to {tail.VALIDATED_REACH} times the size of a test of 100 subjects, and to 10 "
     "times that of a test of 1,000."
 )
 
@@ -29,6 +36,7 @@ def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate])
         )
         finding.warn(scope.about(name, tail.obstacle(scope.systems[name].standings) or ""))
     for name in scope.detailed:
+        finding.say(decline(scope, name, accuracy[name][1]))
         rows = [row_at(scope, name, size, accuracy[name]) for size in scope.sizes_of(name)]
         caption = f"The share of probes{scope.of(name)} whose mate is within each rank, with 95% intervals."
         finding.table("forecasts", caption, rows)
@@ -38,7 +46,7 @@ def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate])
         finding.say(*(growth(scope, name, scope.target, size) for name, size in largest.items()))
     if scope.forecastable:
         finding.say(
-            "A forecast holds for a gallery and probes of the same kind as those tested.",
+            "A forecast adds distractors like the present non-mates, and holds for probes like those tested.",
             VALIDATION,
         )
     finding.warn(reach_warning(scope))
@@ -60,6 +68,18 @@ def how_to_read(scope: Scope) -> str:
     elif beyond:
         sentences.append("Past it there is no forecast, only bounds that assume no model.")
     return " ".join([*sentences, "A band is a 95% interval for new subjects of the same kind."])
+
+
+def decline(scope: Scope, name: str, rank_1: Estimate) -> str:
+    """From the observed size to the largest that has a forecast to print."""
+    observed = scope.systems[name].size
+    last = max(size for size in scope.sizes_of(name) if scope.is_validated(name, size))
+    if last == observed or name not in scope.forecastable:
+        return ""
+    return (
+        f"From {observed:,} to {scope.counted(last)}, rank-1{scope.of(name)} is forecast to go from "
+        f"{scope.at(rank_1, observed).value:.1%} to {scope.at(rank_1, last).value:.1%}."
+    )
 
 
 def entries(scope: Scope, estimates: Estimate) -> list[dict[str, Any]]:
@@ -86,33 +106,30 @@ def basis(scope: Scope, name: str, size: int, estimate: Estimate) -> str:
 
 def reach_warning(scope: Scope) -> str:
     """Only of a size that the user asked for."""
-    sizes = [
-        size for size in scope.asked or [] if not all(scope.is_validated(name, size) for name in scope.forecastable)
-    ]
+    names = scope.forecastable
+    sizes = [size for size in scope.wanted if not all(scope.is_validated(name, size) for name in names)]
     if not sizes:
         return ""
-    needed = -(-max(sizes) // tail.VALIDATED_REACH)
+    needed = math.ceil(sizes[-1] / tail.VALIDATED_REACH)
     return (
-        f"{words.listed([f'{size:,}' for size in sorted(set(sizes))])} {scope.unit}s is past the validated reach, "
-        f"{tail.VALIDATED_REACH} times the observed size. Only a range is given, and it may not hold. "
+        f"No forecast is validated past {tail.VALIDATED_REACH} times the observed size, so for "
+        f"{words.listed([f'{size:,}' for size in sizes])} {scope.unit}s there is only a range, which may not hold. "
         f"A test with {scope.counted(needed)} would reach that far."
     )
 
 
-def at_size(scope: Scope, name: str, size: int, rank_1: Estimate) -> str:
-    """A sentence on rank-1 at a size other than the observed one, to follow one that names the measure."""
-    estimate = scope.printable(name, size, scope.at(rank_1, size))
-    figure = share_or_bounds(estimate)
-    match basis(scope, name, size, scope.at(rank_1, size)):
-        case "exact":
-            return f"Among {size:,}, it is {figure}."
-        case "forecast":
-            return f"Among {size:,}, it is forecast to be {figure}."
-        case "not validated":
-            return f"Among {size:,}, which is past the validated reach, the model puts it {figure}."
-    if size < scope.systems[name].size:
-        return f"Among {size:,}, the candidate lists show only that it is {figure}."
-    return f"Among {size:,} there is no forecast, but it lies {figure}."
+def at_sizes(scope: Scope, name: str, sizes: Sequence[int], rank_1: Estimate, measure: str = "it") -> str:
+    """Rank-1 at sizes other than the observed one, in a sentence for each basis."""
+    by_basis: dict[str, list[int]] = {}
+    for size in sizes:
+        by_basis.setdefault(basis(scope, name, size, scope.at(rank_1, size)), []).append(size)
+    sentences = []
+    for kind, (first, *later) in by_basis.items():
+        figures = {size: share_or_bounds(scope.printable(name, size, scope.at(rank_1, size))) for size in sizes}
+        clauses = [f"Among {first:,}, {CLAIMS[kind].format(measure)} {figures[first]}"]
+        clauses += [f"among {size:,}, {figures[size]}" for size in later]
+        sentences.append("; ".join(clauses) + ".")
+    return " ".join(sentences)
 
 
 def growth(scope: Scope, name: str, target: float, largest: Estimate) -> str:

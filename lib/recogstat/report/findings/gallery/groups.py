@@ -12,7 +12,7 @@ from recogstat.report.findings.blocks import UserHeading
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.open_set import shortest_threshold
 from recogstat.report.findings.gallery.scope import Scope
-from recogstat.report.findings.gallery.wording import SIGNIFICANCE, small_share
+from recogstat.report.findings.gallery.wording import SIGNIFICANCE, bare_p_value, small_share
 
 MOST_NAMED = 5  # differences that get a sentence
 
@@ -34,12 +34,14 @@ def groups(scope: Scope, subjects: SubjectGroups | None, split: Mapping[str, Gro
             f"overall FPIR{scope.of(name)} is {small_share(found.overall_fpir)}.",
             "Each probe belongs to its subject's group, and searches the whole gallery.",
         )
-        caption = f"Each group's rates{scope.of(name)}, with 95% intervals."
+        caption = f"The rates{scope.of(name)} in each group, with 95% intervals."
         finding.table("groups", caption, rate_rows(heading, found), dict.fromkeys(measures(found), small_share))
-        finding.say(*(differences(found)[:MOST_NAMED] or [group_verdict(found)]))
+        finding.say(*(differences(found)[:MOST_NAMED] or [group_verdict(scope, {name: found})]))
         if len(found.names) > 1:
             caption = "Each group tested against all the others. The p-values allow for the number of tests."
-            finding.table("group-tests", caption, p_value_rows(heading, found), dict.fromkeys(measures(found), p_value))
+            finding.table(
+                "group-tests", caption, p_value_rows(heading, found), dict.fromkeys(measures(found), bare_p_value)
+            )
         if found.ungrouped:
             left_out = f"{subjects.file} gives no {subjects.column} for {words.count(found.ungrouped, 'probe')}"
             finding.warn(scope.about(name, f"{left_out}, which the groups leave out. List their subjects there."))
@@ -67,10 +69,6 @@ def p_value_rows(heading: UserHeading, found: Groups) -> list[dict[Any, Any]]:
     ]
 
 
-def p_value(p: float) -> str:
-    return words.p_value(p).removeprefix("p ").removeprefix("= ")
-
-
 def differences(found: Groups) -> list[str]:
     """A sentence for each significant difference. Groups that fare worse come first, the surest foremost."""
     sentences = []
@@ -89,11 +87,11 @@ def differences(found: Groups) -> list[str]:
     return [sentence for _, _, sentence in sorted(sentences)]
 
 
-def group_verdict(found: Groups) -> str:
-    """The surest difference, or that none shows."""
-    significant = differences(found)
-    if significant:
-        return significant[0]
-    if len(found.names) == 1:
+def group_verdict(scope: Scope, split: Mapping[str, Groups]) -> str:
+    """Each system's surest difference, or that none shows."""
+    surest = [scope.about(name, differences(found)[0]) for name, found in split.items() if differences(found)]
+    if surest:
+        return " ".join(surest)
+    if all(len(found.names) == 1 for found in split.values()):
         return "All probes are in one group, so there is none to compare it with."
     return "No group is shown to differ in rank-1, FPIR or FNIR, though the intervals leave room for differences."

@@ -27,6 +27,7 @@ COUNTS = {
     "list_length": "Candidates in a list",
     "self_comparisons": "Comparisons of a sample with itself, left out",
     "skipped_pairs": "Pairs skipped",
+    "junk_probes": "Junk probes left out",
     "masked_probes": "Probes that the mask skips",
     "masked_templates": "Templates that the mask skips",
 }

@@ -21,7 +21,10 @@ def cmc(scope: Scope, curves: Mapping[str, Estimate]) -> Finding:
         rows.append(scope.column(name) | size | {f"Rank {rank}": curve[rank - 1] for rank in scope.ranks})
     in_words = [within_ranks(scope, name, curves[name]) for name in scope.detailed]
     finding.say(*in_words)
-    finding.table("cmc", "The share of probes whose mate is within each rank, with 95% intervals.", rows)
+    caption = "The share of probes whose mate is within each rank, with 95% intervals."
+    if scope.with_several_mates and scope.unit == "subject":
+        caption += " Here a subject takes one rank, however many images it has; the next section ranks images."
+    finding.table("cmc", caption, rows)
     caption = "The cumulative match characteristic (CMC), with a 95% band."
     if not all(scores.complete for scores in scope.detailed.values()):
         caption += " It ends where the candidate lists do."

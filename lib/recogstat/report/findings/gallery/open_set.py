@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import rate, share_or_bounds, small_share
 
+BOUNDS = "Intervals are 95%, and a dash means that there are only bounds."
 ROUNDING_ROOM = 0.25  # of the way from a threshold to the next score that it rejects
 
 
@@ -79,9 +81,10 @@ def rates_reached(search: OpenSet, points: Sequence[OpenSetPoint]) -> list[str]:
         best = min((point for point in resolved if point.fnir.high < 1), key=lambda p: p.fpir, default=resolved[0])
         sentences.append(f"At an FPIR of {rate(best.fpir)}, FNIR is {best.fnir:.1%}.")
     if unresolved:
+        highest = max(unresolved, key=lambda point: point.fpir)
         sentences.append(
-            f"An FPIR of {rate(unresolved[0].fpir)} is not resolvable: 0 of {len(search.impostors):,} false "
-            f"identifications shows only that it is under {small_share(unresolved[0].fpir_bound)}."
+            f"An FPIR of {rate(highest.fpir)} is not resolvable: no false identification in "
+            f"{words.count(len(search.impostors), 'search', 'searches')} would show only that it is under {small_share(highest.fpir_bound)}."
         )
     return sentences
 
@@ -93,14 +96,13 @@ def open_set_forecasts(scope: Scope, forecasts: Mapping[str, Sequence[OpenSetFor
         finding.record(name, open_set_forecasts=[each for each in made if scope.is_recorded(each.size)])
         if not made or name not in scope.detailed:
             continue
-        rows = [forecast_row(scope, name, each) for each in made]
-        caption = (
-            f"The threshold{scope.of(name)} that holds each FPIR, and the misses that it costs. Intervals are 95%."
-        )
+        rows = [forecast_row(scope, name, each) for each in made if each.size in scope.wanted]
+        caption = f"The threshold{scope.of(name)} that holds each FPIR, and the misses that it costs. {BOUNDS}"
         decimals = max(decimals_earned(each.threshold) for each in made)
-        finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": f"z.{decimals}f"})
+        finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": partial(score, decimals)})
         out_of_reach = [each for each in made if not each.resolvable]
-        finding.say(*(at_fpir(scope, name, each) for each in out_of_reach[:1]))
+        if out_of_reach:
+            finding.say(at_fpir(scope, name, out_of_reach[0]))
     return finding
 
 
@@ -122,35 +124,40 @@ def decimals_earned(threshold: Estimate) -> int:
     return int(np.clip(1 - math.floor(math.log10(width)), 0, 16))
 
 
+def score(decimals: int, value: float) -> str:
+    return f"{value:z.{decimals}f}".replace("inf", "∞").replace("-", "−")
+
+
 def at_fpir(scope: Scope, name: str, forecast: OpenSetForecast) -> str:
     """The threshold and FNIR at one size and FPIR, or the bounds where there are none."""
-    scores = scope.systems[name]
-    goal = f"false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} among {scope.counted(forecast.size)}"
+    scores, threshold = scope.systems[name], forecast.threshold
+    goal = (
+        f"To hold false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} "
+        f"among {scope.counted(forecast.size)}"
+    )
     if not forecast.resolvable:
-        return f"This test cannot give a threshold that holds {goal}. {bounds_at_fpir(scores, forecast)}"
+        return f"{goal}, {bounds_at_fpir(scores, forecast)}"
     fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
     if not scope.is_validated(name, forecast.size):
-        return f"Holding {goal} is past the validated reach; the model puts the misses (FNIR) {fnir}."
-    threshold = forecast.threshold
-    spec = f"z.{decimals_earned(threshold)}f"
-    setting = format(threshold if np.isfinite(threshold.high - threshold.low) else threshold.value, spec)
+        return f"{goal}, which is past the validated reach, the model puts the misses (FNIR) {fnir}."
+    decimals = decimals_earned(threshold)
+    value, low, high = (score(decimals, each) for each in (threshold.value, threshold.low, threshold.high))
     verb = "are then forecast to be" if forecast.size > scores.size else "are then"
-    return f"To hold {goal}, set the threshold to {setting}; misses (FNIR) {verb} {fnir}."
+    return f"{goal}, set the threshold to {value} ({low} to {high}); misses (FNIR) {verb} {fnir}."
 
 
 def bounds_at_fpir(scores: Scores, forecast: OpenSetForecast) -> str:
-    sentences = []
+    remedy = (
+        forecast.obstacle or f"To say more would take a test of about {words.about(forecast.subjects_needed)} subjects."
+    )
     loosest = forecast.threshold.high if scores.distance else forecast.threshold.low
-    if np.isfinite(loosest):
-        side = "under" if scores.distance else "over"
-        sentences.append(
-            f"It lies {side} {words.number(loosest, 4)}, where misses (FNIR) are at least {forecast.fnir.low:.1%}."
-        )
-    if forecast.obstacle is None:
-        sentences.append(f"Finding it would take a test of about {words.about(forecast.subjects_needed)} subjects.")
-    else:
-        sentences.append(forecast.obstacle)
-    return " ".join(sentences)
+    if not np.isfinite(loosest):
+        return f"these data give no threshold. {remedy}"
+    return (
+        f"these data give only bounds: the threshold must be {'under' if scores.distance else 'over'} "
+        f"{score(decimals_earned(forecast.threshold), loosest)}, and misses (FNIR) are at least "
+        f"{forecast.fnir.low:.1%}. {remedy}"
+    )
 
 
 def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecast]]) -> Finding:
@@ -168,7 +175,7 @@ def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecas
             }
             for each in made
         ]
-        caption = f"Errors{scope.of(name)} at the threshold {words.exact(made[0].threshold)}, with 95% intervals."
+        caption = f"Errors{scope.of(name)} at the threshold {words.exact(made[0].threshold)}. {BOUNDS}"
         finding.table("at-threshold", caption, rows, {"FPIR": small_share})
         finding.warn(scope.about(name, outside_the_scores(scope.systems[name], made[0].threshold)))
     return finding
@@ -187,7 +194,7 @@ def outside_the_scores(scores: Scores, threshold: float) -> str:
 
 def errors_at(scope: Scope, name: str, forecast: ThresholdForecast) -> str:
     """FPIR and FNIR at one size."""
-    fpir = share_or_bounds(scope.printable(name, forecast.size, forecast.fpir))
+    fpir = share_or_bounds(scope.printable(name, forecast.size, forecast.fpir), small_share)
     fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
     where = f"At the threshold {words.exact(forecast.threshold)} among {scope.counted(forecast.size)}"
     verb = "are"

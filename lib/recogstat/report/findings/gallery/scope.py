@@ -49,6 +49,11 @@ class Scope:
     target: float | None = None
 
     @property
+    def observed_fpirs(self) -> list[float]:
+        """The usual rates, and then any others that were asked for."""
+        return list(dict.fromkeys([0.1, 0.01, 0.001, *self.fpirs]))
+
+    @property
     def backtested_fpirs(self) -> Sequence[float]:
         """Those asked for. The forecast at a threshold is the same model, which one common rate serves to test."""
         if self.threshold is not None and not self.fpirs:

@@ -1,6 +1,7 @@
 """Phrases that several sections use."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -27,6 +28,11 @@ def gap(difference: Difference) -> str:
     return f"{signed(estimate.value)} points ({interval}; {words.p_value(difference.p_value)})"
 
 
+def bare_p_value(p: float) -> str:
+    """For a column that is headed as one of p-values."""
+    return words.p_value(p).removeprefix("p ").removeprefix("= ").replace(" ", "")
+
+
 def rate(share: float) -> str:
     """A rate that was chosen, with all its digits."""
     return f"{np.format_float_positional(round(100 * share, 10), trim='-')}%"
@@ -40,9 +46,9 @@ def small_share(share: float) -> str:
     return f"{share:.{decimals}%}"
 
 
-def share_or_bounds(estimate: Estimate) -> str:
+def share_or_bounds(estimate: Estimate, percent: Callable[[float], str] = "{:.1%}".format) -> str:
     """As in "88.4% (85.3% to 90.9%)", or "between 40.1% and 70.2%" where there is no value."""
-    value, low, high = map(small_share, (estimate.value, estimate.low, estimate.high))
+    value, low, high = map(percent, (estimate.value, estimate.low, estimate.high))
     if np.isnan(estimate.value):
         return f"between {low} and {high}"
     return f"{value} ({low} to {high})"
