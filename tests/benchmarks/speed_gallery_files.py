@@ -32,7 +32,9 @@ def market_1501(_):
     for probe in range(20):
         ranked = order[probe, ::-1]
         hits = same[probe, ranked][~same[probe, ranked] | (template_cameras[ranked] != probe_cameras[probe])]
-        assert np.isclose(result.average_precision[probe], (hits.cumsum() / np.arange(1, len(hits) + 1))[hits].mean(), 1e-3)
+        assert np.isclose(
+            result.average_precision[probe], (hits.cumsum() / np.arange(1, len(hits) + 1))[hits].mean(), 1e-3
+        )
     row("Ranks and mAP with intervals, 3,368 × 15,913 with cameras", cost, "`argsort` alone", theirs)
 
 

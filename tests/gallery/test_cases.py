@@ -107,7 +107,7 @@ def test_open_set_point_against_counting(simulated_scores, sign):
     point = gallery.OpenSet(Scores.from_matrix(sign * matrix, distance=sign < 0)).at(0.1)
     best = np.where(np.eye(100), -np.inf, matrix).max(axis=1)
     assert (best >= sign * point.threshold).sum() == point.false_positives == 10
-    assert point.fnir.value == pytest.approx(np.mean(matrix.diagonal() <= np.maximum(best, np.sort(best)[-11])))
+    assert point.fnir.value == pytest.approx(np.mean(matrix.diagonal() <= np.maximum(best, np.sort(best)[-10])))
 
 
 def test_exact_rank_one_in_smaller_galleries():

@@ -12,7 +12,7 @@ from recogstat.gallery.readers.bare import bare_matrix
 from recogstat.gallery.readers.containers import holds_arrays
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.protocol import with_labels, with_protocol
-from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring import candidate_input
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.copies import is_symmetric
 from recogstat.gallery.scoring.enrolment import LabelledInput
@@ -130,7 +130,7 @@ def _candidates(named: NamedArrays, kind: str, options: Options) -> Contents:
     if mated is None and enrolled:
         mated = np.isin(as_text(probes.ravel()), gallery_ids)
     distance = options.distance or kind == "distances"
-    given = listing.from_rows(probes, candidates, named.load(kind), distance, str(named.path), mated)
+    given = candidate_input.from_rows(probes, candidates, named.load(kind), distance, str(named.path), mated)
     return Contents(replace(given, enrolled=enrolled))
 
 

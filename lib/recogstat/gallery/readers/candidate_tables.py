@@ -1,16 +1,15 @@
 """A table of each search's best candidates, in our headings or those of NIST's 1:N harness."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from recogstat.errors import InputError, examples
+from recogstat.errors import InputError
 from recogstat.estimate import Array
+from recogstat.gallery.readers.candidate_truth import with_gallery, with_stated_mates, with_true_pairs
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.lists import read_list, renamed
-from recogstat.gallery.readers.mask_files import read_true_pairs
 from recogstat.gallery.readers.pair_tables import (
     Side,
     holds_distances,
@@ -19,9 +18,9 @@ from recogstat.gallery.readers.pair_tables import (
     second_time,
     with_subject_column,
 )
-from recogstat.gallery.scoring.listing import NO_CANDIDATE, CandidateInput
+from recogstat.gallery.scoring.candidate_input import NO_CANDIDATE, CandidateInput
 from recogstat.read_log import ReadLog
-from recogstat.tables import Table, as_text, check_spelling
+from recogstat.tables import Table, as_text
 
 NO_SUBJECT = ("", "-1", "nan", "na", "none", "null", "unknown")  # how a search without a mate is left unlabelled
 MOST_COPIES = 1 / 3  # of the rows
@@ -33,13 +32,16 @@ def holds_lists(table: Table, options: Options) -> bool:
         return True
     if options.enrolled is None and options.gallery_list is None:
         return False
-    distinct = []
-    for subject, sample in (("probe_subject", "probe"), ("gallery_subject", "template")):
-        headings = [*table.candidates.get(sample, []), *table.candidates.get(subject, [])]
-        distinct.append(max((table.frame[heading][:1_000_000].n_unique() for heading in headings), default=0))
-    if options.enrolled is not None and options.enrolled > distinct[1]:
+    templates = _distinct(table, "gallery_subject", "template")
+    if options.enrolled is not None and options.enrolled > templates:
         return True
-    return len(table) < distinct[0] * (distinct[1] - 1) or table.has("mated")
+    return len(table) < _distinct(table, "probe_subject", "probe") * (templates - 1)
+
+
+def _distinct(table: Table, subject: str, sample: str) -> int:
+    """How many different samples one side has, at the least."""
+    headings = [*table.candidates.get(sample, []), *table.candidates.get(subject, [])]
+    return max((table.frame[heading].hash().n_unique() for heading in headings), default=0)
 
 
 def read(table: Table, options: Options) -> Contents:
@@ -47,33 +49,32 @@ def read(table: Table, options: Options) -> Contents:
     table, is_labelled = _with_unlabelled_searches_named(table)
     probes = read_side(table, "probe_subject", "probe", "probe_camera")
     entries = _entries(table, probes)
-    rows = entries["row"].to_numpy()
-    scores = (table.take(rows) if len(rows) < len(table) else table).numbers("score", gaps=True)
-    entries = entries.with_columns(score=scores)
     _refuse_repeats(table, probes, entries)
-
+    rows = entries["row"].to_numpy()
     given = CandidateInput(
         probes=probes.samples().subjects,
         search=entries["search"].to_numpy(),
         candidate=entries["subject"],
-        score=scores,
+        score=entries["score"].to_numpy(),
         distance=holds_distances(table, options),
         mated=_mated(table, probes, is_labelled),
         failed=_failed(table, probes),
         samples_named=probes.names is not None and table.has("template"),
     )
     _check_order(table, given, rows)
+
     log = ReadLog()
     if options.probe_list:
         listed, log = read_list(options.probe_list)
         given = replace(given, probes=renamed(probes.samples(), listed, options.probe_list).subjects)
     if options.mask:
-        given, mask_log = _with_true_pairs(given, probes, entries, options.mask)
+        names = probes.subjects if probes.names is None else probes.names
+        given, mask_log = with_true_pairs(given, names, entries["template"], options.mask)
         log += mask_log
     elif table.has("is_mate"):
-        given = _with_mates(given, table.flags("is_mate")[rows])
+        given = with_stated_mates(given, table.flags("is_mate")[rows])
     if options.gallery_list:
-        given, gallery_log = _with_gallery(given, options.gallery_list)
+        given, gallery_log = with_gallery(given, options.gallery_list)
         log += gallery_log
     return Contents(given, log, {"rows": len(table)})
 
@@ -93,18 +94,22 @@ def _with_unlabelled_searches_named(table: Table) -> tuple[Table, Array | None]:
 
 
 def _entries(table: Table, probes: Side) -> pl.DataFrame:
-    """The rows that hold a candidate which counts: its `row`, `search`, `subject` and `template`."""
-    subject = as_text(table.column("gallery_subject"))
+    """The rows that hold a candidate which counts: its `row`, `search`, `subject`, `template` and `score`."""
+    subject = as_text(table.column("gallery_subject")).fill_null("")
     template = as_text(table.column("template")) if table.has("template") else subject
-    entries = pl.DataFrame({"search": probes.of_row, "subject": subject, "template": template}).with_row_index("row")
-    counts = ~subject.fill_null("").is_in(NO_CANDIDATE).to_numpy()
+    is_candidate = ~subject.is_in(NO_CANDIDATE).to_numpy()
     if table.has("is_assigned"):  # the harness leaves the id of an empty entry out, which moves the cells after it
-        counts &= table.flags("is_assigned")
+        is_candidate &= table.flags("is_assigned")
     if probes.names is not None and table.has("template"):
-        counts &= ~_is_own(subject, template, probes, probes.names) | (template == subject).fill_null(False).to_numpy()
+        is_sample_name = template.ne_missing(subject).to_numpy()
+        is_candidate &= ~(is_sample_name & _is_own(subject, template, probes, probes.names))
     if probes.cameras is not None:
-        counts &= ~_is_own(subject, as_text(table.column("gallery_camera")), probes, probes.cameras)
-    return entries if counts.all() else entries.filter(counts)
+        is_candidate &= ~_is_own(subject, as_text(table.column("gallery_camera")), probes, probes.cameras)
+
+    entries = pl.DataFrame({"search": probes.of_row, "subject": subject, "template": template}).with_row_index("row")
+    if not is_candidate.all():
+        table, entries = table.take(is_candidate), entries.filter(is_candidate)
+    return entries.with_columns(score=table.numbers("score", gaps=True))
 
 
 def _is_own(subject: pl.Series, trait: pl.Series, probes: Side, trait_of_probe: pl.Series) -> Array:
@@ -114,19 +119,18 @@ def _is_own(subject: pl.Series, trait: pl.Series, probes: Side, trait_of_probe: 
 
 
 def _refuse_repeats(table: Table, probes: Side, entries: pl.DataFrame) -> None:
-    """A subject may come twice in one named search, for two templates. Otherwise two lists have run together."""
-    identical = (
-        entries.select("search", "template", "score") if probes.names is not None else entries["search", "template"]
-    )
-    repeats = ~identical.hash_rows().is_first_distinct()
-    if probes.names is not None and repeats.sum() <= MOST_COPIES * len(entries):
-        return
-    if table.has("rank") and probes.names is None:
-        ranked = entries.select("search", rank=table.column("rank").gather(entries["row"]))
-        repeats |= ~ranked.hash_rows().is_first_distinct()
-    if repeats.any():
-        row, search, subject = entries.filter(repeats).row(0)[:3]
-        table.fail(row, second_time(probes.subjects[search], subject))
+    """A subject may come twice in a named search, for two templates. Unnamed, two searches have run together."""
+    if probes.names is not None:
+        keys, allowed = [entries.select("search", "template", "score")], MOST_COPIES * len(entries)
+    else:
+        keys, allowed = [entries.select("search", "template")], 0
+        if table.has("rank"):
+            keys.append(entries.select("search", rank=table.column("rank").gather(entries["row"])))
+    for key in keys:
+        turn = earlier_repeats(key.hash_rows().to_numpy())
+        if turn is not None and np.count_nonzero(turn) > allowed:
+            repeat = entries.row(int(np.argmax(turn > 0)), named=True)
+            table.fail(repeat["row"], second_time(probes.subjects[repeat["search"]], repeat["subject"]))
 
 
 def _mated(table: Table, probes: Side, is_labelled: Array | None) -> Array | None:
@@ -166,53 +170,3 @@ def _check_order(table: Table, given: CandidateInput, rows: Array) -> None:
             f"{table.name}: the ranks do not follow the scores. Give the scores by which the lists were ranked or, "
             "to rank by these, set the ranks aside with --columns rank=none."
         )
-
-
-def _with_true_pairs(
-    given: CandidateInput, probes: Side, entries: pl.DataFrame, path: Path
-) -> tuple[CandidateInput, ReadLog]:
-    """A search is mated if a true pair names it. Its first true template stands for its subject."""
-    pairs, log = read_true_pairs(path)
-    names = probes.subjects if probes.names is None else probes.names
-    check_spelling(pairs["probe"], names, str(path), "the searches")
-    pairs = pairs.join(names.to_frame("probe").with_row_index("search").cast({"search": pl.Int64}), on="probe")
-    first = pairs.group_by("search").agg(pl.col("template").min())
-    subjects, mated = given.probes.astype(object), np.zeros(len(names), bool)
-    subjects[first["search"].to_numpy()] = first["template"].to_numpy()
-    mated[first["search"].to_numpy()] = True
-    true_rows = entries.join(pairs, on=["search", "template"], how="semi")["row"]
-    is_mate = entries["row"].is_in(true_rows.implode()).to_numpy()
-    return _with_mates(replace(given, probes=subjects.astype(str), mated=mated), is_mate), log
-
-
-def _with_mates(given: CandidateInput, is_mate: Array) -> CandidateInput:
-    """The candidates that are marked as mates take the subject of their search, and no other has it."""
-    own = pl.Series(given.probes).gather(given.search)
-    others = (given.candidate + " (no mate)").zip_with(given.candidate == own, given.candidate)
-    if not (given.candidate == own).any():  # the searches have names of their own, so their mates name their subjects
-        subjects = given.probes.astype(object)
-        subjects[given.search[is_mate]] = given.candidate.filter(is_mate).to_numpy()
-        given = replace(given, probes=subjects.astype(str))
-        own = pl.Series(given.probes).gather(given.search)
-    return replace(given, candidate=own.zip_with(pl.Series(is_mate), others))
-
-
-def _with_gallery(given: CandidateInput, path: Path) -> tuple[CandidateInput, ReadLog]:
-    """The list says who is enrolled and, if it names the templates, whose each candidate is."""
-    listed, log = read_list(path)
-    subjects, candidate = as_text(pl.Series(listed.subjects)), given.candidate
-    if listed.names is not None and candidate[:1].is_in(pl.Series(listed.names).implode()).all():
-        owners = pl.DataFrame({"name": listed.names, "subject": subjects}).unique("name")
-        candidate = candidate.replace(owners["name"], owners["subject"])
-    elif not candidate[:100].str.contains(" ").any():  # the harness's lists have more columns after the id
-        subjects = subjects.str.replace(r"\s.*", "")
-    subjects = subjects.unique()
-    strangers = candidate.filter(~candidate.is_in(subjects.implode()))
-    if len(strangers):
-        raise InputError(f"{path}: the candidates {examples(strangers)} are not listed. List all who are enrolled.")
-    mated = pl.Series(given.probes).is_in(subjects.implode()).to_numpy()
-    if given.mated is not None:
-        mated = mated & given.mated
-    if not mated.all():
-        check_spelling(given.probes[~mated], subjects, "The searches", str(path))
-    return replace(given, candidate=candidate, mated=mated, enrolled=len(subjects)), log

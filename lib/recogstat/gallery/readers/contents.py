@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recogstat.gallery.scoring.assembly import FullInput
+from recogstat.gallery.scoring.candidate_input import CandidateInput
 from recogstat.gallery.scoring.enrolment import LabelledInput
-from recogstat.gallery.scoring.listing import CandidateInput
 from recogstat.read_log import ReadLog
 from recogstat.tables import Renames
 

@@ -7,7 +7,7 @@ from typing import Any
 from recogstat.errors import InputError
 from recogstat.gallery.readers import arrays, bee, csu, tabular
 from recogstat.gallery.readers.contents import Contents, Options
-from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring import candidate_input, listing
 from recogstat.gallery.scoring.assembly import FullInput, assemble
 from recogstat.gallery.scoring.copies import refuse_repeats
 from recogstat.gallery.scoring.enrolment import LabelledInput, split
@@ -105,8 +105,8 @@ def _assemble(contents: Contents, options: Options, place: str) -> tuple[Compare
     if isinstance(given, LabelledInput):
         given, log = split(given, options.enrol, options.metric, place)
     if isinstance(given, FullInput) and options.enrolled is not None:
-        given = listing.from_padded(given, place) or given
-    if isinstance(given, listing.CandidateInput):
+        given = candidate_input.from_padded(given, place) or given
+    if isinstance(given, candidate_input.CandidateInput):
         return listing.assemble_lists(given, options.enrolled or given.enrolled, place)
 
     all_pairs, assembled = assemble(given, place)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from recogstat.errors import InputError
 from recogstat.estimate import Array
-from recogstat.gallery.scoring import listing
+from recogstat.gallery.scoring import candidate_input, listing
 from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.assembly import FullInput, assemble
 from recogstat.gallery.scoring.enrolment import LabelledInput, split
@@ -182,7 +182,7 @@ class Scores(Result):
         >>> lists.depth, lists.ranks.unlisted
         (2, array([False,  True]))
         """
-        given = listing.from_rows(probe_ids, candidates, scores, distance, name, mated)
+        given = candidate_input.from_rows(probe_ids, candidates, scores, distance, name, mated)
         lists, log = listing.assemble_lists(given, enrolled, name)
         return cls(lists, name, distance, log)
 
