@@ -12,6 +12,7 @@ from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.lists import read_list, renamed
 from recogstat.gallery.readers.pair_tables import (
     Side,
+    earlier_repeats,
     holds_distances,
     one_row_each,
     read_side,
