@@ -17,7 +17,7 @@ ROUNDING = 1e-12  # shares closer than this are equal
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate:
+class Estimate(Result):
     """A value and its confidence interval. One that holds arrays can be indexed, and iterated over.
 
     Attributes

@@ -67,8 +67,8 @@ def test_a_group_with_no_unmated_probe_has_no_fpir_and_an_unlisted_subject_is_le
     ("text", "by"),
     [
         ("subject,age\n007,old\n7,young\n9,\n", "age"),
-        ("subject,age\n007,old\n7,young\n", None),
         ("Age Band;Person ID;notes\r\nold;007;\r\nyoung;7;x\r\nold;007;again\r\n", "age_band"),
+        ("subject,age\n007,old\n007,Old \n7,young\n", "age"),
         ("who,id\n007,old\n7,young\n", "id"),
     ],
 )
@@ -82,7 +82,6 @@ def test_tables_of_subjects(tmp_path, text, by):
     [
         ("subject,age\n1,old\n1,young\n", "age", "line 3: subject '1' has the age 'young' here and 'old' above"),
         ("subject,age\n1,old\n", "ages", "Did you mean age"),
-        ("subject,age,sex\n1,old,f\n", None, "Name one with --by"),
         ("subject,age\n01,old\n02,young\n", "age", "but for zeros"),
         ("1,old\n2,young\n", "age", "header row"),
     ],

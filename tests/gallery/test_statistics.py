@@ -244,3 +244,14 @@ def test_the_published_size_is_the_mean_over_galleries_of_a_larger_set(simulated
     ahead = np.sum(matrix > matrix.diagonal()[:, None], axis=1)
     assert experiment.sizes == [100, 500, 1005, 1100]
     assert experiment.actual[2] == pytest.approx(stats.hypergeom.pmf(0, 1099, ahead, 1004).mean())
+
+
+def test_the_interval_holds_where_a_few_subjects_have_most_probes():
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(200):
+        owners = np.repeat(np.arange(100), np.minimum(rng.zipf(1.8, 100), 200))
+        matrix = np.zeros((len(owners), 100))
+        matrix[np.arange(len(owners)), owners] = rng.normal(1.2, 1, 100)[owners] + rng.normal(size=len(owners))
+        rank_1 = gallery.forecast(Scores.from_matrix(matrix, owners, np.arange(100)), [100])[0]
+        held += rank_1.low <= stats.norm.cdf(1.2 / 2**0.5) <= rank_1.high
+    assert held >= 184

@@ -243,7 +243,8 @@ def test_a_wanted_fpir_leads_the_report(study, simulated_scores, distance):
     assert printed == pytest.approx(held["threshold"]["value"], abs=0.01)
     assert f"forecast to be {held['fnir']['value']:.1%}" in first
     assert re.search(
-        f"0.0001% .* only bounds: the threshold must be {'under' if distance else 'over'} .* would take", second
+        f"at 0.0001%, .* only bounds: the threshold must be {'under' if distance else 'over'} .* would take",
+        second,
     )
     assert "Usual rule" in run.text
     assert run.blocks(Figure)[-1].name == "open-set-forecast"

@@ -111,6 +111,6 @@ def test_a_note_on_one_system_names_it():
         (517, [10**6, 10**7], [10**6, 10**7], 10**6),
     ],
 )
-def test_the_sizes_of_a_report(observed, asked, wanted, main):
-    scope = findings.Scope({"a": Scores.from_matrix(np.eye(observed))}, asked)
+def test_the_sizes_of_a_report(simulated_scores, observed, asked, wanted, main):
+    scope = findings.Scope({"a": Scores.from_matrix(simulated_scores(observed))}, asked)
     assert (scope.wanted, scope.main_size) == (wanted, main)

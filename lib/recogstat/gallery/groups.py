@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recogstat.errors import InputError, check_limit, examples
-from recogstat.estimate import Array, Estimate, clustered_variance, effective_trials, holm, wilson
+from recogstat.estimate import Array, Estimate, holm, wilson
 from recogstat.gallery.open_set import OpenSet
-from recogstat.gallery.ranks import log_choose
+from recogstat.gallery.ranks import effective_probes, log_choose
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.result import Result
 
@@ -174,10 +174,8 @@ def intraclass_correlation(outcome: Array, subject: Array, siblings: Array) -> f
     """How alike the outcomes of one subject's searches are, from 0 to 1. It is 1 if the outcomes never vary."""
     if not siblings.any():
         return 0
-    variance = clustered_variance(outcome[None], subject)[0]
-    trials = effective_trials(outcome.mean(), variance, len(outcome) / (1 + siblings.mean()))
-    design_effect = len(outcome) / trials
-    return float(np.clip((design_effect - 1) / siblings.mean(), 0, 1))
+    design_effect = len(outcome) / effective_probes(outcome[None], subject)[0]
+    return float((design_effect - 1) / siblings.mean())
 
 
 def fisher_test(share: float, trials: float, other_share: float, other_trials: float) -> float:

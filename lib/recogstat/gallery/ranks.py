@@ -131,15 +131,39 @@ def mean_chance(chances: Array, ranks: Ranks, level: float) -> Estimate:
 
 
 def independent_probes(chances: Array, ranks: Ranks) -> Array:
-    """The effective sample size of each row of `chances`: at least the subjects, and at most the probes."""
-    if ranks.subjects == len(ranks.subject):
-        return np.full(len(chances), float(ranks.subjects))
-    trials = effective_trials(chances.mean(axis=1), clustered_variance(chances, ranks.subject), ranks.subjects)
-    return np.clip(trials, ranks.subjects, len(ranks.subject))
+    """The effective sample size of each row of `chances`."""
+    return effective_probes(chances, ranks.subject)
 
 
-def degrees_of_freedom(ranks: Ranks) -> int:
-    return max(ranks.subjects - 1, 1)
+def effective_probes(chances: Array, subject: Array) -> Array:
+    """For each row, how many independent probes would pin its mean as well as these probes of their subjects do."""
+    probes_each = np.bincount(subject)
+    if probes_each.max() == 1:
+        return np.full(len(chances), float(len(subject)))
+    variance = clustered_variance(chances, subject)
+    if np.ptp(probes_each[probes_each > 0]):
+        # A few subjects with many probes decide that variance, and may by luck be unlike the rest.
+        variance = np.maximum(variance, [exchangeable_variance(row, subject, probes_each) for row in chances])
+    fewest = effective_subjects(subject)
+    return np.clip(effective_trials(chances.mean(axis=1), variance, fewest), fewest, len(subject))
+
+
+def exchangeable_variance(values: Array, subject: Array, probes_each: Array) -> float:
+    """The variance of the mean, if any two probes of a subject have the covariance that the average subject's do."""
+    residuals = values - values.mean()
+    products = np.bincount(subject, residuals) ** 2 - np.bincount(subject, residuals**2)
+    pairs = probes_each * (probes_each - 1)
+    covariance = np.mean(products[pairs > 0] / pairs[pairs > 0])
+    return (np.sum(residuals**2) + covariance * pairs.sum()) / len(values) ** 2
+
+
+def effective_subjects(subject: Array) -> float:
+    """Kish's count: all the subjects if they have equally many probes, and fewer if some have most of them."""
+    return len(subject) ** 2 / float(np.square(np.bincount(subject)).sum())
+
+
+def degrees_of_freedom(ranks: Ranks) -> float:
+    return max(effective_subjects(ranks.subject) - 1, 1)
 
 
 def log_choose(n: Array | float, k: Array | float) -> Array:

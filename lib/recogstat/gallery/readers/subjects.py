@@ -47,7 +47,7 @@ class SubjectGroups(Mapping[str, str]):
         return f"SubjectGroups: {len(self):,} subjects by {self.column}"
 
 
-def read_groups(source: Any, by: str | None = None, systems: Iterable[Scores] = ()) -> SubjectGroups:
+def read_groups(source: Any, by: str, systems: Iterable[Scores] = ()) -> SubjectGroups:
     """Read each subject's group from a table.
 
     Parameters
@@ -56,7 +56,7 @@ def read_groups(source: Any, by: str | None = None, systems: Iterable[Scores] = 
         A file, data frame or dict of arrays, with a `subject` column. Failing that, the first column holds the ids.
         A subject may have several rows, and is in no group if its cell is empty.
     by
-        The column of the groups. It may be left out if there is only one besides the ids.
+        The column of the groups. Values that differ only in case are one group.
     systems
         Scores to check the spelling of the ids against.
 
@@ -69,12 +69,13 @@ def read_groups(source: Any, by: str | None = None, systems: Iterable[Scores] = 
     >>> dict(read_groups({"subject": ["007", "12"], "age": ["young", "old"]}, "age"))
     {'007': 'young', '12': 'old'}
     """
-    table = read_table(source, SPELLINGS | {"group": by or ""}, role="subjects", least=1)
+    table = read_table(source, SPELLINGS | {"group": by}, role="subjects", least=1)
     table = with_both_columns(table, by)
     column = table.column("group").name
-    table = table.take(~table.blank("group"))
+    table = table.take(as_text(table.column("group")).fill_null("") != "")
     ids, row_of = table.ids("subject")
     rows = pl.DataFrame({"subject": ids[row_of], "group": as_text(table.column("group"))})
+    rows = rows.with_columns(pl.col("group").first().over(pl.col("group").str.to_lowercase()))
     first_group = rows.select(pl.col("group").first().over("subject")).to_series()
     table.refuse(
         rows["group"] != first_group,
@@ -88,20 +89,17 @@ def read_groups(source: Any, by: str | None = None, systems: Iterable[Scores] = 
     return SubjectGroups(table.name, column, log_of([table]), dict(rows.iter_rows()))
 
 
-def with_both_columns(table: Table, by: str | None) -> Table:
+def with_both_columns(table: Table, by: str) -> Table:
     """The table with its `subject` and `group` columns settled."""
     headings = table.frame.columns
     if not table.headed or len(headings) < 2:
         raise InputError(f"{table.name}: there is no header row with a subject column and a column of groups. Add one.")
-    named = [heading for heading in headings if by and simplify(heading) == simplify(by)]
-    if by and not named:
+    named = [heading for heading in headings if simplify(heading) == simplify(by)]
+    if not named:
         raise InputError(f"{table.name}: there is no column {examples([by])} to split by. {nearest(by, headings)}")
     free = [heading for heading in headings if heading not in named]
     subject = next((heading for heading in free if heading in table.candidates.get("subject", [])), free[0])
-    groups = named or [heading for heading in free if heading != subject]
-    if len(groups) > 1:
-        raise InputError(f"{table.name}: any of {examples(groups, 12)} could hold the groups. Name one with --by.")
-    return table.assign({"subject": subject, "group": groups[0]})
+    return table.assign({"subject": subject, "group": named[0]})
 
 
 def check_ids(scores: Scores, ids: pl.Series, name: str) -> None:

@@ -102,7 +102,8 @@ def open_set_sentences(scope: Scope, names: Sequence[str], results: Results) -> 
     for name in names:
         judged = [each for each in results.at_threshold.get(name, []) if each.size in sizes]
         held = [each for each in results.at_fpir.get(name, []) if each.size in sizes and each.fpir in rates]
-        sentences += [errors_at(scope, name, each) for each in judged] + [at_fpir(scope, name, each) for each in held]
+        sentences += [errors_at(scope, name, each) for each in judged]
+        sentences += [at_fpir(scope, name, each, follows=each.fpir != rates[0]) for each in held]
     return sentences
 
 

@@ -21,8 +21,8 @@ CLAIMS = {
     "bounds only": "the data show only that {} is",
 }
 VALIDATION = (
-    f"On real scores the method was validated to {tail.VALIDATED_REACH} times the size of a test of 100 subjects, and to 10 "
-    "times that of a test of 1,000."
+    f"On real scores the method was validated to {tail.VALIDATED_REACH} times the size of a test of 100 subjects, "
+    "and to 10 times that of a test of 1,000."
 )
 
 
@@ -144,7 +144,7 @@ def growth(scope: Scope, name: str, target: float, largest: Estimate) -> str:
     if np.isnan(largest.value) and name not in scope.forecastable:
         return f"{rank_1} is at least {goal} up to the observed size, and cannot be forecast further."
     if np.isnan(largest.value):
-        return f"{rank_1} is under {goal} in every gallery for which the candidate lists give it."
+        return f"The candidate lists{scope.of(name)} are too short to show up to what size rank-1 is {goal}."
     if largest.value < 2:
         return f"{rank_1} is under {goal} even with two {scope.unit}s."
     if largest.value > reach:

@@ -33,7 +33,7 @@ def open_set(scope: Scope, searches: Mapping[str, OpenSet], points: Mapping[str,
         caption = "Missed against false identifications, at the observed gallery size. Lower is better."
         alt = f"FNIR against FPIR. At an FPIR of {rate(rows[0]['FPIR'])}, FNIR is {rows[0]['FNIR'].value:.1%}."
         finding.figure("open-set", drawn, caption, alt)
-    if not scope.is_open_set:
+    if scope.forecastable and not scope.is_open_set:
         finding.say("These figures hold at the observed size only. The option --fpir forecasts them for other sizes.")
     caption = "Operating points at the observed size, with 95% intervals that include the threshold's own uncertainty."
     finding.table("open-set", caption, rows, {"FPIR": rate, "Threshold": words.exact})
@@ -68,7 +68,8 @@ def deciding_similarities(scores: Scores) -> Array:
 
 def unmated_searches(scope: Scope, name: str, search: OpenSet) -> str:
     if search.mates_left_out:
-        return f"No probe{scope.of(name)} is unmated, so each also searched the gallery with its mate left out."
+        few = "Too few probes{} are" if scope.systems[name].counts["unmated"] else "No probe{} is"
+        return f"{few.format(scope.of(name))} unmated, so each also searched the gallery with its mate left out."
     return f"FPIR{scope.of(name)} rests on {words.count(len(search.impostors), 'unmated probe')}."
 
 
@@ -82,9 +83,10 @@ def rates_reached(search: OpenSet, points: Sequence[OpenSetPoint]) -> list[str]:
         sentences.append(f"At an FPIR of {rate(best.fpir)}, FNIR is {best.fnir:.1%}.")
     if unresolved:
         highest = max(unresolved, key=lambda point: point.fpir)
+        searches = words.count(len(search.impostors), "search", "searches")
         sentences.append(
-            f"An FPIR of {rate(highest.fpir)} is not resolvable: no false identification in "
-            f"{words.count(len(search.impostors), 'search', 'searches')} would show only that it is under {small_share(highest.fpir_bound)}."
+            f"An FPIR of {rate(highest.fpir)} is not resolvable: no false identification in {searches} would show "
+            f"only that it is under {small_share(highest.fpir_bound)}."
         )
     return sentences
 
@@ -120,21 +122,23 @@ def decimals_earned(threshold: Estimate) -> int:
     width = threshold.high - threshold.low
     if not 0 < width < np.inf:
         ends = np.abs([threshold.low, threshold.value, threshold.high])
-        width = ends[np.isfinite(ends)].max(initial=0) / 100 or 1
-    return int(np.clip(1 - math.floor(math.log10(width)), 0, 16))
+        width = ends[np.isfinite(ends)].max(initial=0) / 10 or 1
+    return int(np.clip(2 - math.floor(math.log10(width)), 0, 16))
 
 
 def score(decimals: int, value: float) -> str:
     return f"{value:z.{decimals}f}".replace("inf", "∞").replace("-", "−")
 
 
-def at_fpir(scope: Scope, name: str, forecast: OpenSetForecast) -> str:
-    """The threshold and FNIR at one size and FPIR, or the bounds where there are none."""
+def at_fpir(scope: Scope, name: str, forecast: OpenSetForecast, follows: bool = False) -> str:
+    """The threshold and FNIR, or their bounds. A sentence that `follows` one on the same size names only its rate."""
     scores, threshold = scope.systems[name], forecast.threshold
     goal = (
         f"To hold false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} "
         f"among {scope.counted(forecast.size)}"
     )
+    if follows:
+        goal = f"To hold them at {rate(forecast.fpir)}"
     if not forecast.resolvable:
         return f"{goal}, {bounds_at_fpir(scores, forecast)}"
     fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
@@ -201,6 +205,6 @@ def errors_at(scope: Scope, name: str, forecast: ThresholdForecast) -> str:
     if not scope.is_validated(name, forecast.size):
         where += ", which is past the validated reach"
         verb = "may be"
-    elif forecast.size > scope.systems[name].size:
+    elif forecast.size > scope.systems[name].size and forecast.obstacle is None:
         verb = "are forecast to be"
     return f"{where}, false identifications (FPIR){scope.of(name)} {verb} {fpir}, and misses (FNIR) {fnir}."

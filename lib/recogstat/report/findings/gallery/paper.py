@@ -98,11 +98,14 @@ def experiments(scope: Scope, repeated: Mapping[str, Experiment], technique: str
 
 def show_experiment(finding: Finding, scope: Scope, name: str, experiment: Experiment) -> None:
     actual, estimates = experiment.actual, experiment.estimates
+    luck = (
+        f"One draw says little: with {FITTED_SIZE} probes, the standard error of an accuracy of {actual[-1]:.0%} is "
+        f"{points(experiment.standard_error)} points."
+    )
     finding.say(
         f"As in the paper, Eq. 7 was fitted to {FITTED_SIZE} random subjects{scope.of(name)}.",
         f"Among {experiment.sizes[-1]:,} it is {off_by(estimates['counting'][-1] - actual[-1])}.",
-        f"One draw says little: with {FITTED_SIZE} probes, the standard error of an accuracy of {actual[-1]:.0%} is "
-        f"{points(experiment.standard_error)} points.",
+        luck if experiment.standard_error else "",
     )
     rows = experiment_rows(scope, experiment)
     caption = (

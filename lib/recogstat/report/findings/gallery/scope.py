@@ -107,6 +107,8 @@ class Scope:
     @cached_property
     def main_size(self) -> int:
         """The one size at which systems are set side by side, and larger tests are planned."""
+        if not (self.asked or self.forecastable):
+            return self.common_size
         limit = self.reach if self.asked else HEADLINE_REACH * self.common_size
         beyond = [size for size in self.wanted if size > self.common_size]
         if not beyond:

@@ -18,6 +18,8 @@ def signed(share: float) -> str:
 
 def off_by(error: float) -> str:
     """As in "0.8 points too high"."""
+    if abs(error) < 0.0005:
+        return "off by under 0.1 points"
     return f"{words.points(abs(error))} points too {'low' if error < 0 else 'high'}"
 
 
