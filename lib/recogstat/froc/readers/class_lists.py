@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recogstat.errors import InputError
+from recogstat.froc.readers.source import absolute_as_typed
 from recogstat.tables import read_text, suffix
 
 USUAL_NAMES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names")
@@ -18,7 +19,8 @@ class ClassList:
 
 def find_class_list(folder: Path) -> Path | None:
     """The list in a folder of labels, or as far above it as `data/labels/val` is below `data`."""
-    for place in [folder.resolve(), *folder.resolve().parents[:2]]:
+    folder = absolute_as_typed(folder)
+    for place in [folder, *folder.parents[:2]]:
         for name in USUAL_NAMES:
             if (place / name).is_file():
                 return place / name

@@ -74,7 +74,7 @@ def with_one_system(layers: Sequence[Layer], chosen: str | None) -> tuple[list[L
         coordinates = Coordinates() if chosen.lower() == PIXELS else _described(chosen, "--crs")
     elif named:
         coordinates = _described(one_crs(named), next(iter(named)))
-        _check_none_in_degrees(unnamed, coordinates, next(iter(named)))
+        _check_all_on_the_map(filled, coordinates, next(iter(named)))
     elif unnamed:
         coordinates = _guessed(unnamed, filled)
         meaning = "longitude and latitude, as they fit that range" if coordinates.degrees else "pixels or other lengths"
@@ -88,7 +88,7 @@ def with_one_system(layers: Sequence[Layer], chosen: str | None) -> tuple[list[L
     if coordinates.name and not notes:
         notes.append(f"The coordinates are in {coordinates.name}, whose unit is the {_unit(coordinates)}.")
     if coordinates.degrees:
-        layers = [_in_degrees(layer) if chosen or layer.crs is not None else _checked(layer) for layer in layers]
+        layers = [_in_degrees(layer, is_told=bool(chosen)) for layer in layers]
     return list(layers), coordinates, ReadLog(notes=tuple(notes))
 
 
@@ -138,13 +138,15 @@ def _fits_degrees(layer: Layer) -> bool:
     return bool(x.max() <= 180 and y.max() <= 90)
 
 
-def _check_none_in_degrees(unnamed: list[Layer], coordinates: Coordinates, named_file: str) -> None:
-    for layer in unnamed:
-        if coordinates.name and not coordinates.degrees and _fits_degrees(layer):
-            raise InputError(
-                f"{named_file} is in {coordinates.name} and {layer.table.name} seems to be in degrees. Reproject one "
-                f"or, if both are in {coordinates.name}, add --crs {coordinates.name}."
-            )
+def _check_all_on_the_map(layers: list[Layer], coordinates: Coordinates, named_file: str) -> None:
+    if not coordinates.name:
+        return
+    for layer in layers:
+        start = f"{named_file} is in {coordinates.name} and {layer.table.name} seems to be in"
+        if layer.format in PIXEL_FORMATS:
+            raise InputError(f"{start} pixels. Give both in the same coordinates or, if they are, add --crs pixels.")
+        if layer.crs == "" and not coordinates.degrees and _fits_degrees(layer):
+            raise InputError(f"{start} degrees. Reproject one or, if both are in it, add --crs {coordinates.name}.")
 
 
 def _guessed(unnamed: list[Layer], layers: list[Layer]) -> Coordinates:
@@ -163,19 +165,15 @@ def _guessed(unnamed: list[Layer], layers: list[Layer]) -> Coordinates:
     return Coordinates()
 
 
-def _checked(layer: Layer) -> Layer:
-    """A table beside a map in degrees must say that it is in degrees too."""
-    if len(layer.table) and layer.table.has("x", "y") and not layer.table.has("longitude"):
-        raise InputError(
-            f"{layer.table.name} has x and y, and another file is in longitude and latitude. If both are in degrees, "
-            "add --crs EPSG:4326; if both are in pixels, --crs pixels."
-        )
-    return layer
-
-
-def _in_degrees(layer: Layer) -> Layer:
+def _in_degrees(layer: Layer, is_told: bool) -> Layer:
+    """A table's x and y are taken for degrees only if the user says so."""
     table = layer.table
     has_points = table.has("x", "y") and not table.has("longitude") and not table.has("width")
+    if has_points and len(table) and layer.crs is None and not is_told:
+        raise InputError(
+            f"{table.name} has x and y, and another file is in longitude and latitude. If both are in degrees, "
+            "add --crs EPSG:4326; if both are in pixels, --crs pixels."
+        )
     if has_points or layer.outlines is not None:
         x, y = _reach(layer)
         table.refuse(

@@ -1,8 +1,10 @@
 """Rows that only say that an image has nothing on it: blank, with no geometry, or with a box of zeros."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.readers.headings import CORNERS, POSITION_COLUMNS
@@ -11,6 +13,7 @@ from recogstat.tables import Table
 from recogstat.words import count
 
 CODES_FOR_NONE = (0, -1)
+POSITIONS = [plain for plain in POSITION_COLUMNS if plain != "outline"]
 SHAPES = (
     ("x_min", "y_min", "x_max", "y_max"),
     ("x_min", "y_min", "width", "height"),
@@ -21,9 +24,22 @@ SHAPES = (
 
 def with_empty_rows_found(layer: Layer) -> Layer:
     """In COCO's files a box of zeros is a box like any other, and its own scorer counts it."""
-    if layer.empty is not None or layer.format == "COCO" or not len(layer.table):
+    if layer.empty is not None or layer.format == "COCO":
         return layer
-    return replace(layer, empty=_blank(layer.table) | _coded(layer.table))
+    table = layer.table.peek()
+    shape = next((columns for columns in SHAPES if _usable(table, columns) == list(columns)), ())
+    telling = _usable(table, [*shape[-1:], *POSITIONS, "hit"])
+    if not telling:
+        return layer
+    # Few rows are empty, so one quick look at one column picks those that could be.
+    cells = table.column(telling[0])
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Categorical):
+        return layer
+    glance = cells.cast(pl.Float64, strict=False).to_numpy()
+    suspects = np.flatnonzero(np.isnan(glance) | (np.isin(glance, CODES_FOR_NONE) & bool(shape)))
+    empty = np.zeros(len(table), bool)
+    empty[suspects] = _blank(table.take(suspects)) | _coded(table.take(suspects), shape)
+    return replace(layer, empty=empty)
 
 
 def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
@@ -31,8 +47,9 @@ def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
         return layer
     empty = layer.empty
     if are_targets and layer.format == "table" and layer.outlines is None and layer.table.has("image"):
-        layer.table.refuse(
-            _blank(layer.table) & np.isin(layer.image, layer.image[~empty & (layer.image >= 0)]),
+        beside_targets = layer.table.take(empty & np.isin(layer.image, layer.image[~empty]) & (layer.image >= 0))
+        beside_targets.refuse(
+            _blank(beside_targets.peek()),
             lambda _: "the position is empty, but other rows give this image targets. Fill it in, or delete the row.",
         )
     if layer.format != "JAFROC":
@@ -43,33 +60,18 @@ def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
     return layer.select(~empty)
 
 
-def _usable(table: Table, plain: str) -> bool:
-    return len(table.candidates.get(plain, ())) == 1
+def _usable(table: Table, names: Sequence[str]) -> list[str]:
+    return [plain for plain in names if len(table.candidates.get(plain, ())) == 1]
 
 
 def _blank(table: Table) -> Array:
     """A mark with a score and no position has lost it, and is left to be refused."""
-    positions = [plain for plain in POSITION_COLUMNS if _usable(table, plain) and plain != "outline"]
-    outcomes = [plain for plain in ("score", "hit") if _usable(table, plain)]
-    if not positions and not table.has("hit"):
-        return np.zeros(len(table), bool)
-    peek = table.peek()
-    blank = np.ones(len(table), bool)
-    for plain in positions + outcomes:
-        blank &= peek.blank(plain)
-        if not blank.any():
-            break
-    return blank
+    columns = _usable(table, [*POSITIONS, "score", "hit"])
+    return np.all([table.blank(plain) for plain in columns], axis=0)
 
 
-def _coded(table: Table) -> Array:
-    shape = next((columns for columns in SHAPES if all(_usable(table, plain) for plain in columns)), None)
-    if shape is None:
+def _coded(table: Table, shape: Sequence[str]) -> Array:
+    if not shape:
         return np.zeros(len(table), bool)
-    peek = table.peek()
-    last = peek.numbers(shape[-1], gaps=True)
-    coded = np.isin(last, CODES_FOR_NONE)
-    for plain in shape[:-1]:
-        if coded.any():
-            coded &= peek.numbers(plain, gaps=True) == last
-    return coded
+    values = np.array([table.numbers(plain, gaps=True) for plain in shape])
+    return np.isin(values[0], CODES_FOR_NONE) & (values == values[0]).all(axis=0)

@@ -1,6 +1,6 @@
 """What a format's reader gives: rows of marks, targets or ignored regions, and what else their file tells."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import polars as pl
 from recogstat.estimate import Array
 from recogstat.froc.readers.headings import POSITION_COLUMNS
 from recogstat.read_log import ReadLog
-from recogstat.tables import Table
+from recogstat.tables import Table, as_text
 
 
 def fixed_table(name: object, columns: Mapping[str, Any], describe_row: Callable[[int], str]) -> Table:
@@ -29,6 +29,14 @@ def with_cvat_rotation(table: Table, heading: str) -> Table:
     table = table.assign({"angle": None, "angle_degrees": heading})
     table.renamed |= {"angle_degrees"}
     return table
+
+
+def distinct_pairs(columns: Sequence[tuple[Array | pl.Series, pl.Series]]) -> pl.DataFrame:
+    """Each `image` with each `value` that it has in any of these columns, as text. Blanks are left out."""
+    parts = [pl.DataFrame({"image": image, "value": values}).unique() for image, values in columns]
+    return (
+        pl.concat([part.with_columns(as_text(part["value"])) for part in parts]).filter(pl.col("value") != "").unique()
+    )
 
 
 def short_name(table: Table) -> str:

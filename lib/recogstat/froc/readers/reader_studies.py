@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from recogstat.errors import check_limit
-from recogstat.froc.readers.layer import Layer
-from recogstat.tables import as_text
+from recogstat.froc.readers.layer import Layer, distinct_pairs
 
 MOST_READINGS = 1000
 
@@ -22,25 +20,16 @@ def split_readings(systems: Mapping[str, Layer]) -> dict[str, Layer]:
     readings = {}
     for name, layer in systems.items():
         parts = _readings(layer, default_modality=name)
+        prefix = f"{name}, " if len(systems) > 1 else ""
         for part in parts:
-            words = [name] if len(systems) > 1 or len(parts) == 1 else []
-            if len(parts) > 1:
-                words += [
-                    _called(plain, getattr(part, plain)) for plain in ("modality", "reader") if layer.table.has(plain)
-                ]
-            readings[", ".join(words)] = part
+            readings[name if len(parts) == 1 else prefix + _reading_name(part)] = part
     return readings
 
 
 def _is_crossed(plain: str, layers: list[Layer]) -> bool:
-    pairs = [
-        pl.DataFrame({"image": layer.image, "value": as_text(layer.table.frame[layer.table.candidates[plain][0]])})
-        for layer in layers
-        if layer.table.has(plain)
-    ]
-    if not pairs:
-        return False
-    return pl.concat(pairs).filter(pl.col("image") >= 0).drop_nulls().unique()["image"].is_duplicated().any()
+    having = [layer.select(layer.image >= 0) for layer in layers if layer.table.has(plain)]
+    columns = [(layer.image, layer.table.frame[layer.table.candidates[plain][0]]) for layer in having]
+    return bool(columns) and distinct_pairs(columns)["image"].is_duplicated().any()
 
 
 def _readings(layer: Layer, default_modality: str) -> list[Layer]:
@@ -65,6 +54,7 @@ def _readings(layer: Layer, default_modality: str) -> list[Layer]:
     ]
 
 
-def _called(noun: str, value: str) -> str:
-    """ "reader 3", but not "reader reader 3"."""
-    return value if value.lower().startswith(noun) else f"{noun} {value}"
+def _reading_name(layer: Layer) -> str:
+    """As in "modality CT, reader 3". An id such as "Reader 3" stands alone."""
+    ids = {noun: str(getattr(layer, noun)) for noun in ("modality", "reader") if layer.table.has(noun)}
+    return ", ".join(id_ if id_.lower().startswith(noun) else f"{noun} {id_}" for noun, id_ in ids.items())

@@ -10,7 +10,7 @@ import polars as pl
 
 from recogstat.errors import InputError, examples
 from recogstat.froc.readers.headings import CLASS_COLUMNS
-from recogstat.froc.readers.layer import Layer, short_name
+from recogstat.froc.readers.layer import Layer, distinct_pairs, short_name
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, simplify
 
@@ -45,8 +45,8 @@ def check_shared_columns(targets: Layer, marks: Layer, is_one_scene: bool) -> Re
                 f"If it names the images, add --columns image={heading} and list them with --images; if classes, "
                 f"--columns class={heading}; if neither, --columns image=none."
             )
-        per_image = pl.DataFrame({"image": targets.image, "value": ours}).unique()
-        if per_image["image"].is_duplicated().any() and ours.cast(pl.Float64, strict=False).has_nulls():
+        splits_images = distinct_pairs([(targets.image, ours)])["image"].is_duplicated().any()
+        if splits_images and ours.cast(pl.Float64, strict=False).has_nulls():
             warnings.append(
                 f"{short_name(targets.table)} and {short_name(marks.table)} both have {examples([heading])}, which "
                 f"was not used. If a mark should only hit a target that agrees in it, add --columns class={heading}."
@@ -66,7 +66,9 @@ def _unknown(table: Table) -> list[str]:
 
 
 def _like_classes(table: Table) -> list[str]:
-    return [heading for heading in _unknown(table) if CLASS_HEADING.search(simplify(heading))]
+    """A `name` that each row has to itself is no class."""
+    headings = [heading for heading in _unknown(table) if CLASS_HEADING.search(simplify(heading))]
+    return [heading for heading in headings if table.frame[heading].n_unique() <= max(len(table) / 2, 2)]
 
 
 def _words(table: Table, heading: str) -> pl.Series:

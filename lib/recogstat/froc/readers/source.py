@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from recogstat.errors import InputError
 from recogstat.froc.readers.options import Options
 from recogstat.tables import read_bytes, reading, suffix
 
@@ -62,4 +63,14 @@ class Source:
 def file_names(folder: Path) -> list[str]:
     """The names of the files in a folder, sorted, but for hidden ones."""
     with reading(folder, "folder"), os.scandir(folder) as entries:
-        return sorted([entry.name for entry in entries if entry.name[0] != "." and entry.is_file()])
+        names = sorted([entry.name for entry in entries if entry.name[0] != "." and entry.is_file()])
+    try:
+        "".join(names).encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{folder}: the name of a file in it is not UTF-8. Rename that file.") from None
+    return names
+
+
+def absolute_as_typed(path: Path) -> Path:
+    """Links are not followed: what lies beside one is what the user sees, and its target is theirs to keep private."""
+    return Path(os.path.normpath(path.absolute()))

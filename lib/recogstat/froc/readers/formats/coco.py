@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 
@@ -14,9 +15,9 @@ from recogstat.errors import InputError
 from recogstat.froc.readers.formats.json_records import Record, as_column, as_columns, decode
 from recogstat.froc.readers.formats.uniform_json import uniform_records
 from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, SPELLINGS
-from recogstat.froc.readers.layer import Layer, Listing, with_cvat_rotation
+from recogstat.froc.readers.layer import Layer, Listing, listing_of, with_cvat_rotation
 from recogstat.froc.readers.source import Source
-from recogstat.tables import as_text, read_table
+from recogstat.tables import Table, as_text, read_table
 
 Id = int | float | str
 BBOX = {"x_min": "bbox[0]", "y_min": "bbox[1]", "width": "bbox[2]", "height": "bbox[3]"}
@@ -72,7 +73,7 @@ def read(source: Source) -> Layer:
         with_cvat_rotation(table, CVAT_ROTATION).described_by(lambda row: f"box {row + 1}"),
         "COCO",
         class_names=_class_names(header.categories),
-        listing=_listing(header.images, source),
+        listing=_listing(header.images, source) or _named_pictures(table),
         lvis_lists=_lvis_lists(header.images),
     )
 
@@ -98,7 +99,7 @@ def _decode(source: Source) -> tuple[Header, dict[str, pl.Series]]:
         )
     records = document.annotations or []
     try:
-        boxes = msgspec.convert(records, list[Box])
+        boxes = msgspec.convert(records, list[Box], strict=False)  # some converters write numbers as text
     except msgspec.ValidationError as error:
         raise InputError(
             f"{source.path}: {error} of the boxes. Give each an image_id and a bbox of x, y, width and height."
@@ -146,6 +147,16 @@ def _listing(images: list[Record], source: Source) -> Listing | None:
     picture = next((key for key in ("file_name", "im_name", "coco_url") if key in columns), None)
     table = table.assign({"image": "id" if "id" in columns else None, "picture": picture})
     return Listing(table.described_by(lambda row: f"image {row + 1}"))
+
+
+def _named_pictures(table: Table) -> Listing | None:
+    """Ultralytics gives each result its picture's name, which is surer than the id that it makes up."""
+    if "file_name" not in table.frame or not len(table):
+        return None
+    table.use("file_name")
+    pictures = table.frame["image_id", "file_name"].unique(maintain_order=True)
+    listing = listing_of(table.name, as_text(pictures["image_id"]), picture=pictures["file_name"])
+    return replace(listing, complete=False)
 
 
 def _lvis_lists(images: list[Record]) -> pl.DataFrame | None:

@@ -1,7 +1,6 @@
 """DOTA's labels: a file for each image, with rows of four corners, a class and how difficult the object is."""
 
 import numpy as np
-import polars as pl
 
 from recogstat.froc.readers.formats.text_rows import annotation_files, first_fields, read_rows
 from recogstat.froc.readers.headings import CORNERS
@@ -33,9 +32,11 @@ def read(source: Source) -> Layer:
         lambda row: f"the row has {rows.counts[row]} fields. Write x1 y1 x2 y2 x3 y3 x4 y4, the class and {last}.",
     )
     values = table.numbers("last field")
-    if not are_marks:
+    if are_marks:
+        table = table.with_columns({"score": values})
+    elif not source.options.dismisses("difficult"):
         table.refuse(values % 1 != 0, lambda _: f"the row ends in a score. Give it as --detections, or write {last}.")
-    table = table.with_columns({"score": values} if are_marks else {"difficult": pl.Series(values != 0)})
+        table = table.with_columns({"difficult": values != 0})
     unused = (f"the imagesource and gsd lines in {source.path.name}",) if is_header.any() else ()
     listing = listing_of(source.path, rows.stems)
     return Layer(table, "DOTA", named_by_file=True, listing=listing, log=ReadLog(unused=unused))

@@ -82,7 +82,7 @@ def _parse_geometries(table: Table, features: list[Feature]) -> Array:
 
     texts = [bytes(feature.geometry) for feature in features]
     geometries = shapely.from_geojson(np.array(texts, object), on_invalid="ignore")
-    for row in np.flatnonzero(shapely.is_missing(geometries)):
+    for row in np.flatnonzero(shapely.is_missing(geometries)).tolist():
         if texts[row] == b"null":
             continue
         try:  # slower, but it closes a ring that is left open, as slide viewers leave them

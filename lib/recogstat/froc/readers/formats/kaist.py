@@ -5,21 +5,22 @@ import re
 import polars as pl
 
 from recogstat.errors import InputError
+from recogstat.froc.readers.headings import SPELLINGS
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.source import Source
 from recogstat.tables import read_table, reading
 
 COLUMNS = ("frame", "x_min", "y_min", "width", "height", "score")
-FIRST_ROW = re.compile(rb"(\xef\xbb\xbf)?\s*[\d.]+(\s*[, \t]\s*[-+\d.eE]+){5}[ \t]*([\r\n]|$)")
+SIX_NUMBERS = re.compile(rb"[\d.]+([, ]+[-+\d.eE]+){5}\s*[\r\n]")
 
 
 def owns(source: Source) -> bool:
     if source.role != "detections" or source.file_suffix not in (".txt", ".csv"):
         return False
-    if source.path.suffix.lower() == ".gz":
-        return source.options.benchmark == "kaist" and bool(FIRST_ROW.match(source.content))
+    if source.options.benchmark == "kaist":
+        return not read_table(source.path, SPELLINGS, source.options.renames, role=source.role, least=1).headed
     with reading(source.path, "text"), source.path.open("rb") as file:
-        return bool(FIRST_ROW.match(file.read(1000)))
+        return bool(SIX_NUMBERS.match(file.read(1000)))
 
 
 def read(source: Source) -> Layer:
@@ -29,6 +30,8 @@ def read(source: Source) -> Layer:
             "For KAIST's results add --preset kaist instead, and for YOLO's give the whole folder."
         )
     table = read_table(source.path, {}, role=source.role)
+    if table.frame.width != len(COLUMNS):
+        table.fail(0, f"the row has {table.frame.width} columns. Write frame,x,y,width,height,score, or add a header.")
     table = table.assign(dict(zip(COLUMNS, table.frame.columns)))
     frames = table.numbers("frame")
     table.refuse(

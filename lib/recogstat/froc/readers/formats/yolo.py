@@ -16,7 +16,7 @@ from recogstat.froc.readers.formats.yolo_rows import YoloRows, split_rows
 from recogstat.froc.readers.headings import CORNERS
 from recogstat.froc.readers.layer import Layer, Listing, listing_of
 from recogstat.froc.readers.pictures import list_pictures
-from recogstat.froc.readers.source import Source
+from recogstat.froc.readers.source import Source, absolute_as_typed
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
@@ -87,7 +87,7 @@ def _picture_folders(source: Source) -> list[tuple[Path, str]]:
     """Where the pictures may be, and how to say so. Ultralytics swaps the last `labels` in a path for `images`."""
     folders = []
     if source.role == "targets":
-        parts = source.path.resolve().parts
+        parts = absolute_as_typed(source.path).parts
         if "labels" in parts[-3:]:
             index = len(parts) - 1 - parts[::-1].index("labels")
             sibling = Path(*parts[:index], "images", *parts[index + 1 :])

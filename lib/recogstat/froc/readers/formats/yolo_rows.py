@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
-from recogstat.errors import InputError
+from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.froc.readers.formats.text_rows import TextRows
 from recogstat.read_log import ReadLog
@@ -54,13 +55,17 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
 
     `pose` says that keypoints follow each box, which then cannot be taken for an outline's corners.
     """
-    numbers = text.numbers()
     table = text.table({})
-    classes = numbers[text.starts]
+    first = text.field(0)
+    classes = first.cast(pl.Float64, strict=False).to_numpy()
     table.refuse(
-        (classes < 0) | (classes % 1 != 0) | (classes > 2**31),
-        lambda row: f"the row starts with {classes[row]:g}, which is no class id. Write {LAYOUT}.",
+        ~((classes >= 0) & (classes < 2**31) & (classes == classes.round())),
+        lambda row: (
+            f"the row starts with {examples([first[row]])}, which is no class id. Only YOLO's and DOTA's rows are "
+            f"read, and not KITTI's or others. Write {LAYOUT}."
+        ),
     )
+    numbers = text.numbers()
     ends = text.starts + text.counts
     log = ReadLog()
     if scored and _end_in_track_ids(numbers, ends, text.counts):

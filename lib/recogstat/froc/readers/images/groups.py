@@ -7,62 +7,76 @@ import numpy as np
 import polars as pl
 
 from recogstat.errors import InputError, examples, nearest
+from recogstat.estimate import Array
 from recogstat.froc.readers.images.checked import Images
-from recogstat.froc.readers.layer import Layer
+from recogstat.froc.readers.layer import Layer, distinct_pairs
 from recogstat.read_log import ReadLog
-from recogstat.tables import Table, as_text, simplify
+from recogstat.tables import Table, simplify
 from recogstat.words import count
 
 # The columns that make groups without being asked to, the widest first.
 GROUP_COLUMNS = ("patient", "video", "sequence", "scene", "study", "case", "scan")
 
+Column = tuple[Table, str, Array]  # a table, a heading of it, and each row's image
+
 
 def with_groups(images: Images, layers: Sequence[Layer], chosen: str | None) -> tuple[Images, ReadLog]:
     """The images with a `group` column, from the list of images or else from the rows on them."""
-    tables = [(images.table, np.argsort(images.order)), *((layer.table, layer.image) for layer in layers)]
-    for name in [chosen] if chosen else GROUP_COLUMNS:
-        found = [(table, image, heading) for table, image in tables if (heading := _heading(table, name, bool(chosen)))]
-        if chosen and not found:
-            headings = [heading for table, _ in tables for heading in table.frame.columns]
+    if chosen:
+        columns = _columns(images, layers, chosen, is_chosen=True)
+        if not columns:
+            headings = images.table.frame.columns + [name for layer in layers for name in layer.table.frame.columns]
             raise InputError(f"--group {chosen}: no file has that column. {nearest(chosen, headings)}")
-        if not found:
-            continue
-        if found[0][0] is images.table:
-            found = found[:1]
-        pairs = [
-            pl.DataFrame({"row": image, "group": as_text(table.frame[heading])}) for table, image, heading in found
-        ]
-        known = pl.concat(pairs).filter(pl.col("group") != "").unique().sort("row", "group")
-        heading = found[0][2]
-        if chosen:
-            _check_one_group_each(known, images, heading)
-        elif known["row"].is_duplicated().any() or not 1 < known["group"].n_unique() < known.height:
-            continue
-        for table, _, each in found:
-            table.use(each)
-        return _grouped(images, known, heading)
+        pairs = _pairs(columns)
+        _check_one_group_each(pairs, images, chosen)
+        return _grouped(images, pairs, columns)
+    for plain in GROUP_COLUMNS:
+        columns = _columns(images, layers, plain, is_chosen=False)
+        if columns:
+            pairs = _pairs(columns)
+            if pairs["image"].is_unique().all() and 1 < pairs["value"].n_unique() < pairs.height:
+                return _grouped(images, pairs, columns)
     return images, ReadLog()
 
 
-def _heading(table: Table, name: str, by_heading: bool) -> str | None:
-    headings = [each for each in table.frame.columns if by_heading and simplify(each) == simplify(name)]
-    return next(iter(headings or table.candidates.get(name, [])), None)
+def _columns(images: Images, layers: Sequence[Layer], name: str, is_chosen: bool) -> list[Column]:
+    heading = _heading(images.table, name, is_chosen)
+    if heading:
+        return [(images.table, heading, np.argsort(images.order))]
+    headings = [_heading(layer.table, name, is_chosen) for layer in layers]
+    return [(layer.table, heading, layer.image) for layer, heading in zip(layers, headings) if heading]
 
 
-def _check_one_group_each(known: pl.DataFrame, images: Images, heading: str) -> None:
-    clashes = known.filter(pl.col("row").is_duplicated())
+def _heading(table: Table, name: str, is_chosen: bool) -> str | None:
+    known = table.candidates.get(name, [])
+    if is_chosen:
+        known = [heading for heading in table.frame.columns if simplify(heading) == simplify(name)] + known
+    elif known == table.candidates.get("image"):  # then each image would be a group
+        return None
+    return known[0] if known else None
+
+
+def _pairs(columns: list[Column]) -> pl.DataFrame:
+    return distinct_pairs([(image, table.frame[heading]) for table, heading, image in columns])
+
+
+def _check_one_group_each(pairs: pl.DataFrame, images: Images, heading: str) -> None:
+    clashes = pairs.filter(pl.col("image").is_duplicated()).sort("image", "value")
     if clashes.height:
         raise InputError(
-            f"--group {heading}: image {examples([images.frame['image'][clashes['row'][0]]])} is in the groups "
-            f"{examples(clashes['group'][:2])}. Choose a column that has one value for each image."
+            f"--group {heading}: image {examples([images.frame['image'][clashes['image'][0]]])} is in the groups "
+            f"{examples(clashes['value'][:2])}. Choose a column that has one value for each image."
         )
 
 
-def _grouped(images: Images, known: pl.DataFrame, heading: str) -> tuple[Images, ReadLog]:
+def _grouped(images: Images, pairs: pl.DataFrame, columns: list[Column]) -> tuple[Images, ReadLog]:
     """An image whose group is not given is a group of its own."""
-    groups = ("image " + images.frame["image"]).alias("group").scatter(known["row"], known["group"])
+    for table, heading, _ in columns:
+        table.use(heading)
+    heading = columns[0][1]
+    groups = ("image " + images.frame["image"]).alias("group").scatter(pairs["image"], pairs["value"])
     grouped = replace(images, frame=images.frame.with_columns(groups), grouped_by=heading)
-    alone = images.frame.height - known.height
+    alone = images.frame.height - pairs.height
     if not alone:
         return grouped, ReadLog()
     warning = (

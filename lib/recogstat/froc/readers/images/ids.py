@@ -1,6 +1,5 @@
 """Finding each row's image in the list, where files name one image by its id, its file's name or its path."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,38 +48,32 @@ def file_stems(names: pl.Series) -> pl.Series:
 
 
 def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
-    """Positions in the list's rows, by the one way of comparing names that finds the most. Ways are never mixed."""
-    best = Lookup(np.full(len(ids), -1))
-    for ours, theirs, how in _comparisons(ids, layer, listed):
-        if ours.n_unique() < len(ours):
-            continue  # two of the layer's images would become one
-        lookup = Lookup(_positions(ours, theirs), how)
-        if lookup.found > best.found:
-            best = lookup
-        if best.found == len(ids):
-            break
-    return best
-
-
-def _comparisons(ids: pl.Series, layer: Layer, listed: Table) -> Iterator[tuple[pl.Series, pl.Series, str]]:
-    """Each way to compare, the surest first. An id means nothing outside its own file, if a file name stands by it."""
+    """Positions in the list's rows, by the surest way of comparing names that finds any. Ways are never mixed."""
     listed_ids = as_text(listed.column("image"))
     pictures = as_text(listed.column("picture")) if listed.has("picture") else None
     file_names = own_pictures(ids, layer, listed)
-    files_come_first = pictures is not None and (layer.named_by_file or file_names is not None)
-    if not files_come_first:
-        yield ids, listed_ids, ""
+    # An id means nothing outside its own file, so file names come first where both sides have them.
+    has_file_names = pictures is not None and (layer.named_by_file or file_names is not None)
+    by_id = Lookup(_positions(ids, listed_ids))
+    if by_id.found == len(ids) and not has_file_names:
+        return by_id
+
     names = ids if file_names is None else file_names
-    for theirs in (pictures, listed_ids):
-        if theirs is not None:
-            yield without_suffix(names), without_suffix(theirs), "by their file names"
-            yield file_stems(names), file_stems(theirs), "by their file names, without the folders"
-    if files_come_first:
-        yield ids, listed_ids, ""
-    if layer.format == "COCO" and layer.table.column("image").dtype.is_integer():
+    lookups = [
+        Lookup(_positions(shorten(names), shorten(theirs)), "by their file names")
+        for theirs in (pictures, listed_ids)
+        for shorten in (without_suffix, file_stems)
+        if theirs is not None
+    ]
+    by_file = max(lookups, key=lambda lookup: lookup.found)
+    to_beat = 0 if has_file_names else by_id.found
+    best = by_file if by_file.found > to_beat else by_id
+    if layer.format == "COCO" and layer.table.column("image").dtype.is_integer() and best.found < len(ids):
         # Ultralytics writes the picture 000139.jpg as the number 139, which can have no zeros.
-        stems = file_stems(listed_ids if pictures is None else pictures)
-        yield ids, stems.str.replace(r"^0+(\d+)$", "${1}"), "by the numbers in their file names"
+        numbers = file_stems(listed_ids if pictures is None else pictures).str.replace(r"^0+(\d+)$", "${1}")
+        by_number = Lookup(_positions(ids, numbers), "by the numbers in their file names")
+        return by_number if by_number.found > best.found else best
+    return best
 
 
 def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | None:
@@ -95,9 +88,7 @@ def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | Non
 
 
 def _positions(ours: pl.Series, theirs: pl.Series) -> Array:
-    """-1 for a name that the list lacks, or has twice."""
-    if ours.equals(theirs):
-        return np.arange(len(ours))
+    """-1 for a name that either side has twice, so that two images never become one, or that the list lacks."""
     rows = pl.DataFrame({"name": theirs}).with_row_index("row").unique("name", keep="none")
     found = pl.DataFrame({"name": ours}).join(rows, on="name", how="left", maintain_order="left")
-    return found["row"].cast(pl.Int64).fill_null(-1).to_numpy()
+    return np.where(ours.is_duplicated(), -1, found["row"].cast(pl.Int64).fill_null(-1))

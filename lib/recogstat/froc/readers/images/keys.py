@@ -6,7 +6,7 @@ import polars as pl
 
 from recogstat.errors import InputError, examples
 from recogstat.froc.readers.headings import IMAGE_KEYS
-from recogstat.froc.readers.layer import short_name
+from recogstat.froc.readers.layer import distinct_pairs, short_name
 from recogstat.froc.readers.options import Options
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, simplify
@@ -58,7 +58,9 @@ def _has(table: Table, plain: str) -> bool:
 
 
 def _text(tables: list[Table], plain: str) -> pl.Series:
-    return pl.concat([as_text(table.frame[table.candidates[plain][0]]) for table in tables if _has(table, plain)])
+    return pl.concat(
+        [as_text(table.frame[table.candidates[plain][0]].unique()) for table in tables if _has(table, plain)]
+    )
 
 
 def _tells_apart(plain: str, every: list[Table], keys: list[list[str]], has_list: bool) -> bool:
@@ -67,15 +69,13 @@ def _tells_apart(plain: str, every: list[Table], keys: list[list[str]], has_list
     filled = [table for table in every[has_list:] if len(table)]
     if plain in LIST_DECIDES or (plain in ALL_FILES_DECIDE and not all(table.has(plain) for table in filled)):
         witnesses = witnesses[:has_list]
-    pairs = [
-        pl.DataFrame({"key": _joined(table, key), "value": as_text(table.frame[table.candidates[plain][0]])})
-        for table, key in witnesses
-        if key and _has(table, plain) and table.candidates[plain][0] not in key
-    ]
-    if not pairs:
-        return False
-    distinct = pl.concat(pairs).filter(pl.col("value") != "").drop_nulls().unique()
-    return distinct["key"].n_unique() < distinct.height
+    columns = []
+    for table, key in witnesses:
+        if key and _has(table, plain) and table.candidates[plain][0] not in key:
+            heading = table.candidates[plain][0]
+            distinct = table.frame[[*key, heading]].unique()
+            columns.append((_joined(distinct, key), distinct[heading]))
+    return bool(columns) and distinct_pairs(columns)["image"].drop_nulls().is_duplicated().any()
 
 
 def _extended(table: Table, key: list[str], plain: str, every: list[Table]) -> list[str]:
@@ -96,8 +96,8 @@ def _extended(table: Table, key: list[str], plain: str, every: list[Table]) -> l
     )
 
 
-def _joined(table: Table, key: list[str]) -> pl.Series:
-    parts = pl.DataFrame([as_text(table.frame[heading]) for heading in key])
+def _joined(frame: pl.DataFrame, key: list[str]) -> pl.Series:
+    parts = pl.DataFrame([as_text(frame[heading]) for heading in key])
     return parts.select(pl.concat_str(pl.all(), separator=SEPARATOR)).to_series()
 
 
@@ -106,4 +106,4 @@ def _with_key(table: Table, key: list[str]) -> Table:
         return table.assign({"image": key[0]}) if key else table
     for heading in key:
         table.assign({"image": heading}).ids("image")  # refuses an empty part
-    return table.with_columns({"image": _joined(table, key)})
+    return table.with_columns({"image": _joined(table.frame, key)})

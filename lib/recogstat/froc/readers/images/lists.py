@@ -63,7 +63,7 @@ def implied_listing(layers: Sequence[Layer]) -> Listing:
         note = f"The images are those of {short_name(first.table)}, which has a row for one with nothing on it too."
         return replace(listing_of(first.table.name, ids), log=ReadLog(notes=(note,)))
     for layer in layers[1:]:
-        if layer.listing and (layer.listing.pictures or layer.format == "COCO"):
+        if layer.listing and layer.listing.complete and layer.format in ("YOLO", "COCO"):
             return layer.listing
     if any(layer.table.has("image") for layer in layers):
         raise InputError(
