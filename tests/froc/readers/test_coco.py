@@ -99,3 +99,10 @@ def test_a_broken_file_says_where(tmp_path, text, message):
     (tmp_path / "marks.json").write_text(text)
     with pytest.raises(InputError, match=message):
         froc.match(tmp_path / "marks.json", dump(tmp_path / "truth.json", data_set(["a.jpg"])))
+
+
+def test_a_results_file_name_wins_over_its_id(tmp_path):
+    truth = dump(tmp_path / "truth.json", data_set(["a.jpg", "0.jpg"]))
+    result = {"image_id": 0, "file_name": "0.jpg", "category_id": 1, "bbox": ["0", 0, 40, 10], "score": 1}
+    matches = froc.match(dump(tmp_path / "marks.json", [result]), truth)
+    assert (matches.marks["image"].tolist(), matches.counts["hits"]) == ([1], 0)

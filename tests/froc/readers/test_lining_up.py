@@ -53,6 +53,13 @@ def test_a_key_under_unknown_headings():
     marks, targets = ({"visit": [1] * 4, "eye": values} for values in (BOTH_FIRST, TOLD_APART))
     matches = match(marks, targets, {"eye": ["a", "b"], "visit": [1, 1]}, columns="image=visit+eye")
     assert (matches.images["image"].to_list(), matches.counts["hits"]) == (["1/a", "1/b"], 1)
+    with pytest.raises(InputError, match="Did you mean eye"):
+        match(marks, targets, ["1"], columns="image=visit+eyes")
+
+
+def test_choosing_the_image_column_does_not_hide_a_view():
+    marks, targets = ({"visit": [1] * 4, "view": values} for values in (BOTH_FIRST, TOLD_APART))
+    assert hits(marks, targets, {"visit": [1, 1], "view": ["a", "b"]}, columns="image=visit") == 1
 
 
 @pytest.mark.parametrize("extra", [{"tile": [1, 2, 3, 4]}, {"laterality": TOLD_APART}, {"path": ["w", "x", "y", "z"]}])

@@ -25,21 +25,7 @@ EXIF_ORIENTATION = 274
 
 
 def find_picture(folder: str | Path, matches: "Matches", image: str) -> Path | None:
-    """Find the file that an image's `picture` column or its id names, with or without a suffix.
-
-    Parameters
-    ----------
-    folder
-        Where to look. A name or a link that leads out of it finds nothing.
-    matches
-        The study that lists the image.
-    image
-        The image's id.
-
-    Returns
-    -------
-    pathlib.Path or None
-    """
+    """The file that an image's `picture` column or its id names. A name or link that leads elsewhere finds nothing."""
     root = Path(folder).resolve()
     row = matches.images.row(matches.images["image"].search_sorted(image), named=True)
     names = [name.replace("\\", "/") for name in (row.get("picture"), image) if name]
@@ -74,22 +60,9 @@ def picture_size(path: Path) -> tuple[int, int]:
 
 
 def load_picture(path: Path) -> tuple[Array, tuple[int, int]]:
-    """Load a whole picture, thinned until it is small enough to embed.
+    """Grey or RGB bytes, thinned until they are few enough to embed, and the original's width and height.
 
-    Of more than three bands, the first three are kept. Pixels of more than 8 bits are stretched between their 1st
-    and 99th percentiles.
-
-    Returns
-    -------
-    pixels
-        Grey or RGB bytes.
-    size
-        The original's width and height.
-
-    Examples
-    --------
-    >>> load_picture(Path("data/simulated-chevrons/pictures/simulated-airfield-1.jpg"))[1]
-    (1088, 1088)
+    Of more than three bands, the first three are kept. Pixels of more than 8 bits are stretched.
     """
     pixels = _read_pixels(path)
     height, width = pixels.shape[:2]
@@ -98,25 +71,7 @@ def load_picture(path: Path) -> tuple[Array, tuple[int, int]]:
 
 
 def crops(path: Path, windows: Iterable[Iterable[float]]) -> list[Array]:
-    """Cut windows out of a picture at its full resolution, with the bands and the stretch of `load_picture`.
-
-    Parameters
-    ----------
-    path
-        The picture.
-    windows
-        Each one's left, top, right and bottom, rounded to whole pixels. What lies off the picture is black.
-
-    Returns
-    -------
-    list
-        Grey or RGB bytes for each window.
-
-    Examples
-    --------
-    >>> crops(Path("data/simulated-chevrons/pictures/simulated-airfield-1.jpg"), [(-10, 0, 30, 20)])[0].shape
-    (20, 40)
-    """
+    """Windows of left, top, right and bottom, at full resolution. What lies off the picture is black."""
     pixels = _read_pixels(path)
     brightness = _brightness_range(_overview(pixels))
     cut = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from recogstat.errors import InputError, examples
+from recogstat.errors import InputError, examples, nearest
 from recogstat.froc.readers.headings import IMAGE_KEYS
 from recogstat.froc.readers.layer import distinct_pairs, short_name
 from recogstat.froc.readers.options import Options
@@ -23,29 +23,44 @@ SURE_NAMES = ("image", "file", "frame", "tile", "scan", "case", "scene")  # of a
 
 def with_keys(listed: Table | None, tables: Sequence[Table], options: Options) -> tuple[list[Table], ReadLog]:
     """The list of images, if there is one, and then the tables, each with its whole key as its `image` column."""
-    every = [listed, *tables] if listed is not None else list(tables)
+    every = list(tables) if listed is None else [listed, *tables]
     if options.dismisses("image"):
         return every, ReadLog()
     chosen = [entry.removeprefix("image=") for entry in options.renames if entry.startswith("image=")]
+    _check_headings_exist(chosen, every)
     keys = [_main_headings(table, chosen, every) for table in every]
-    if not chosen:
-        for plain in [*IMAGE_KEYS, "modality"]:
-            if _tells_apart(plain, every, keys, has_list=listed is not None):
-                keys = [_extended(table, key, plain, every) for table, key in zip(every, keys)]
+    for plain in [*IMAGE_KEYS, "modality"]:
+        if chosen and plain in SURE_NAMES:
+            continue  # the user has chosen among these
+        witnesses = list(zip(every, keys))
+        if _only_the_list_decides(plain, tables):
+            witnesses = [] if listed is None else witnesses[:1]
+        if _tells_apart(plain, witnesses):
+            keys = [_extended(table, key, plain, every) for table, key in zip(every, keys)]
 
     longest = max(keys, key=len)
     notes = (f"An image is told by {' and '.join(map(repr, longest))} together.",) if len(longest) > 1 else ()
     return [_with_key(table, key) for table, key in zip(every, keys)], ReadLog(notes=notes)
 
 
+def _check_headings_exist(chosen: list[str], tables: list[Table]) -> None:
+    headings = {simplify(heading): heading for table in tables for heading in table.frame.columns}
+    for heading in chosen:
+        if simplify(heading) not in headings:
+            raise InputError(
+                f"--columns image={heading}: no file has that column. {nearest(heading, headings.values())}"
+            )
+
+
 def _main_headings(table: Table, chosen: list[str], every: list[Table]) -> list[str]:
+    """The columns that the user chose, or else the first that can name an image."""
     if "image" in table.renamed and len(table.candidates["image"]) > 1:
         order = [simplify(heading) for heading in chosen]
         return sorted(table.candidates["image"], key=lambda heading: order.index(simplify(heading)))
     for plain in IMAGE_KEYS:
         if not _has(table, plain) or plain == "side":
             continue
-        if plain in SURE_NAMES or _text(every, plain).n_unique() > 1:
+        if plain in SURE_NAMES or _varies(plain, every):
             return [table.column(plain).name]
     return []
 
@@ -57,18 +72,19 @@ def _has(table: Table, plain: str) -> bool:
     return table.has(plain) and (plain in SURE_NAMES or len(table.candidates[plain]) == 1)
 
 
-def _text(tables: list[Table], plain: str) -> pl.Series:
-    return pl.concat(
-        [as_text(table.frame[table.candidates[plain][0]].unique()) for table in tables if _has(table, plain)]
-    )
+def _varies(plain: str, tables: list[Table]) -> bool:
+    columns = [table.frame[table.candidates[plain][0]] for table in tables if _has(table, plain)]
+    return pl.concat([as_text(column.unique()) for column in columns]).n_unique() > 1
 
 
-def _tells_apart(plain: str, every: list[Table], keys: list[list[str]], has_list: bool) -> bool:
-    """Whether rows with one key differ in this column."""
-    witnesses = list(zip(every, keys))
-    filled = [table for table in every[has_list:] if len(table)]
-    if plain in LIST_DECIDES or (plain in ALL_FILES_DECIDE and not all(table.has(plain) for table in filled)):
-        witnesses = witnesses[:has_list]
+def _only_the_list_decides(plain: str, tables: Sequence[Table]) -> bool:
+    if plain in ALL_FILES_DECIDE:
+        return not all(table.has(plain) for table in tables if len(table))
+    return plain in LIST_DECIDES
+
+
+def _tells_apart(plain: str, witnesses: list[tuple[Table, list[str]]]) -> bool:
+    """Whether rows with one key differ in this column, in these tables with their keys."""
     columns = []
     for table, key in witnesses:
         if key and _has(table, plain) and table.candidates[plain][0] not in key:

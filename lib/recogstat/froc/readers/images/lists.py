@@ -102,9 +102,9 @@ def _every_named_image(listing: Listing, layers: Sequence[Layer]) -> Listing:
         added.append(file_stems(names))
     ids = pl.concat([listed.column("image"), *added]).unique(maintain_order=True)
     note = (
-        f"The images are the {len(ids):,} that the files name, of which {count(len(ids) - len(listed), 'has', 'have')} "
-        f"no file in {short_name(listed)}. One with neither a target nor a mark is not among them: to count those "
-        "too, give --pictures or --images."
+        f"The images are the {len(ids):,} that the files name, with {count(len(listed), 'file')} in "
+        f"{short_name(listed)}. A background image with no mark has no file: to count those too, give --pictures or "
+        "--images."
     )
     return replace(listing_of(listed.name, ids), log=listing.log + ReadLog(notes=(note,)))
 
