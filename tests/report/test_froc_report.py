@@ -115,6 +115,12 @@ def test_a_rate_past_the_end_is_a_warning_only_if_it_was_asked_for(study):
     assert not study([(100, 20)], rates=[0.5]).warnings
 
 
+def test_a_detector_whose_marks_all_score_alike_is_not_said_to_find_nothing(study):
+    answer = study(staircase([(100, 400)]).with_columns(score=1)).answer
+    assert answer.startswith("At its lowest threshold, the detector finds 50.0% of the 200 targets and raises 10 ")
+    assert "Every mark has the same score" in answer
+
+
 def test_every_key_of_the_first_release_is_kept_and_the_paper_comes_last(study):
     run = study({"a": GOOD, "b": POOR}, labels={"kind": ["p", "q"] * 100}, by="kind")
     released = json.loads((Path(__file__).parent / "format-1/froc/results.json").read_bytes())["systems"]["marks"]
@@ -213,6 +219,7 @@ def test_a_given_threshold_leads(study):
     assert "At the given threshold of 821, the detector misses 40 targets and raises 20" in run.text
     assert not run.warnings
     assert "On 100 km² of ground like this, expect about 1,000" in study(GOOD, threshold=821, area_km2=2).answer
+    assert re.search(r"expect at most about 9\d false alarms", study(GOOD, threshold=900).answer)  # 3.7 in 40 images
     assert "keeps no mark" in study(GOOD, threshold=2000).warnings
     both = study({"a": GOOD, "b": POOR}, threshold=821).answer
     assert re.match(r"At a threshold of 821, a finds 80.0% .*; b finds 50.0% .* a is better than b", both)
@@ -272,9 +279,9 @@ def test_a_gap_within_chance_names_no_winner(study):
 @pytest.mark.parametrize(
     ("hits", "says"),
     [
-        ([100, 100], "s0 and s1 give identical results."),
-        ([100, 100, 100], "All 3 systems give identical results."),
-        ([60, 100, 100], "Of 3 systems, s1 and s2 tie for the best CPM. s1 and s2 give identical results."),
+        ([100, 100], "s0 and s1 have identical curves."),
+        ([100, 100, 100], "All 3 systems have identical curves."),
+        ([60, 100, 100], "Of 3 systems, s1 and s2 tie for the best CPM. s1 and s2 have identical curves."),
         ([60, 100, 60], "Of 3 systems, s1 has the best CPM. s1 is better than s0"),
         ([20, 60, 100, 140, 180], "Of 5 systems, s3 and s4 lead. s4 is better than s3"),
         ([180, 140, 100, 60, 20], "Of 5 systems, s0 and s1 lead. s0 is better than s1"),
@@ -293,7 +300,7 @@ def test_many_systems_get_a_row_each_and_the_best_two_get_figures(study, preset,
         sign * np.array([0.2, 0.4, 0.6, 0.8])
     )
     assert [each.text for each in run.blocks(Heading) if each.text.startswith("s")] == ["s180", "s140"]
-    assert (len(run.results["comparisons"]), len(exported(run, "fates"))) == (10, 5)
+    assert (len(run.results["comparisons"]), exported(run, "fates")[0]["system"].n_unique()) == (10, 5)
     assert "band" not in run.findings[-1].text
 
 

@@ -146,7 +146,9 @@ def picture_axes(ax: Axes | None, picture: Picture, matches: Matches) -> Axes:
 def map_axes(ax: Axes | None, matches: Matches) -> Axes:
     if matches.coordinates.degrees:
         return drawing.axes(ax, "Longitude (°)", "Latitude (°)", 4.2, left=0.22)
-    return drawing.axes(ax, "x (the files' units)", "y (the files' units)", 4.2, left=0.22 if matches.y_up else 0.15)
+    if matches.y_up:
+        return drawing.axes(ax, "Easting (the files' units)", "Northing", 4.2, left=0.22)
+    return drawing.axes(ax, "x (the files' units)", "y", 4.2)
 
 
 def orient(ax: Axes, matches: Matches) -> None:

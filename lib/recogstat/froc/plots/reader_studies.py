@@ -71,9 +71,8 @@ def reader_curves(systems: Sequence[Matches], ax: Axes | None = None) -> Axes:
         observed, name = curve(matches), str(matches.modality)
         corners = observed.corners(400)
         style = drawing.look(names.index(name)) | {"linewidth": 1.3}
-        entries[drawing.label(name)] = ax.plot(
-            observed.rate[corners], observed.detection_probability[corners], **style
-        )[0]
+        (line,) = ax.plot(observed.rate[corners], observed.detection_probability[corners], **style)
+        entries[f"Modality {name}"] = line
     ax.set_xlim(left=0)
     ax.locator_params(axis="x", nbins=6)
     drawing.percent_axis(ax, 0)

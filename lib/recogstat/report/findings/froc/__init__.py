@@ -4,8 +4,9 @@ from recogstat.report.findings.froc.averages import whole_curve
 from recogstat.report.findings.froc.budgets import operating_points, working_thresholds
 from recogstat.report.findings.froc.comparisons import comparison
 from recogstat.report.findings.froc.errors import Errors, error_counts, error_tables, fate_files, too_many_to_list
+from recogstat.report.findings.froc.evidence import Evidence
 from recogstat.report.findings.froc.given_threshold import at_threshold
-from recogstat.report.findings.froc.opening import Evidence, answer
+from recogstat.report.findings.froc.opening import answer
 from recogstat.report.findings.froc.paper import error_bars, published, targets_rule
 from recogstat.report.findings.froc.pictures import error_pictures
 from recogstat.report.findings.froc.planning import more_data
@@ -15,7 +16,8 @@ from recogstat.report.findings.froc.question import Question
 from recogstat.report.findings.froc.ranking import rank
 from recogstat.report.findings.froc.reader_study import modalities
 from recogstat.report.findings.froc.reading import resampling, what_was_read
-from recogstat.report.findings.froc.subgroups import Retuned, retuned, shared_threshold, side_by_side
+from recogstat.report.findings.froc.subgroup_curves import Retuned, retuned
+from recogstat.report.findings.froc.subgroups import shared_threshold, side_by_side
 
 __all__ = [
     "Errors",

@@ -10,9 +10,9 @@ from recogstat.froc.curves import curve
 from recogstat.froc.thresholds import FEW_EVENTS, OperatingPoint
 from recogstat.report.findings.blocks import Format
 from recogstat.report.findings.finding import Finding
-from recogstat.report.findings.froc.question import Points, Question
+from recogstat.report.findings.froc.question import BUDGET_FORMAT, Points, Question
 from recogstat.report.page.tables import as_frame
-from recogstat.words import capital, count, exact, number, points
+from recogstat.words import capital, count, exact, points
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def operating_points(question: Question, by_system: Points) -> Finding:
     finding = Finding()
     for name, own in by_system.items():
         finding.record(name, operating_points=own)
-    if not question.targets:
+    if not question.targets or (question.is_reader_study and not question.rates_asked):
         return finding
     finding.say(
         "A system is run at one threshold: it keeps the marks that score at least that much. A lower threshold "
@@ -49,7 +49,7 @@ def add_system(finding: Finding, question: Question, name: str, own: Sequence[Op
         finding.heading(name)
     budget, shortest = f"Budget {question.first.unit}", partial(question.threshold, name)
     formats: dict[str, Format] = {
-        budget: ",g",
+        budget: BUDGET_FORMAT,
         "Threshold": shortest,
         "Safe threshold": shortest,
         "Cost (points)": points,
@@ -162,9 +162,9 @@ def past_end_warning(question: Question, name: str, own: Sequence[OperatingPoint
     late = [point.rate for point in own if point.past_end]
     if not (late and question.rates_asked):
         return ""
-    end = number(curve(question.systems[name]).rate[-1])
+    end = question.raised(curve(question.systems[name]).rate[-1])
     return (
-        f"The curve{question.of(name)} ends at {end} false alarms {question.first.unit}, so at "
+        f"The curve{question.of(name)} ends at {end}, so at "
         f"{question.false_alarms(*late)} it has only its last value. Supply marks with lower scores, or ask for "
         "lower rates."
     )

@@ -75,7 +75,7 @@ def differences(question: Question, pair: Comparison) -> dict[str, Difference]:
 def verdict(question: Question, ranking: Ranking, pair: Comparison) -> list[str]:
     """Which of two systems is better in the leading measure, and where the other is ahead."""
     if pair.identical:
-        return [f"{pair.first} and {pair.second} give identical results."]
+        return [f"{pair.first} and {pair.second} have identical curves."]
     gap = differences(question, pair)[ranking.measure]
     ends = f"{signed_points(gap.estimate.low)} to {signed_points(gap.estimate.high)}"
     evidence = (

@@ -8,13 +8,15 @@ from typing import Any
 
 import polars as pl
 
+from recogstat.froc.matching.matches import Matches
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.froc.budgets import Threshold
-from recogstat.report.findings.froc.question import Question
+from recogstat.report.findings.froc.question import Question, stacked
 from recogstat.words import capital, count
 
 ROWS_SHOWN, CROPS = 5, 12
 MOST_FATES = 1_000_000
+FeatureCollection = Mapping[str, Any]
 HEADINGS = {
     "image": "Image",
     "class": "Class",
@@ -62,7 +64,9 @@ def concentration(errors: Errors) -> str:
     wrong = errors.by_image["missed"] + errors.by_image["false_alarms"]
     if len(wrong) < 2 or not wrong.sum():
         return ""
-    tenth = math.ceil(len(wrong) / 10)
+    tenth, with_errors = math.ceil(len(wrong) / 10), int((wrong > 0).sum())
+    if with_errors <= tenth:
+        return f"All the errors lie on {with_errors:,} of the {len(wrong):,} images."
     worst = "the worst holds" if tenth == 1 else f"the worst {tenth:,} hold"
     share = int(wrong.head(tenth).sum()) / int(wrong.sum())
     return f"Of the {len(wrong):,} images, {worst} {share:.0%} of the misses and false alarms."
@@ -71,21 +75,27 @@ def concentration(errors: Errors) -> str:
 def error_tables(question: Question, errors: Errors) -> Finding:
     """The first rows of each listing: as many as are cropped, if there are pictures."""
     finding, when = Finding(), errors.threshold.when
-    most = CROPS if question.first.pictures else ROWS_SHOWN
+    matches = question.systems[errors.name]
+    most = CROPS if matches.pictures else ROWS_SHOWN
     if errors.by_image.height > 1:
         worst = errors.by_image.filter(pl.col("missed") + pl.col("false_alarms") > 0)
-        finding.table("worst-images", f"The images with most errors {when}.", headed(worst), most=ROWS_SHOWN)
-    alarms = headed(errors.false_alarms).rename({"score": "Score"})
+        finding.table("worst-images", f"The images with most errors {when}.", headed(worst, matches), most=ROWS_SHOWN)
+    alarms = headed(errors.false_alarms, matches).rename({"score": "Score"})
     caption = "The highest-scoring false alarms. Some may be targets that the truth lacks."
     finding.table("top-false-alarms", caption, alarms, number_formats(alarms), most)
-    missed = headed(errors.missed).rename({"score": "Found at score"})
+    missed = headed(errors.missed, matches).rename({"score": "Found at score"})
     caption = f"Targets missed {when}, starting with those that no mark finds."
     finding.table("missed-targets", caption, missed, number_formats(missed), most)
     return finding
 
 
-def headed(listing: pl.DataFrame) -> pl.DataFrame:
-    return listing.drop("row", strict=False).rename(HEADINGS, strict=False)
+def headed(listing: pl.DataFrame, matches: Matches) -> pl.DataFrame:
+    """A listing as it is shown: with each image's file if the id is a bare number, and a class only if it tells."""
+    if "picture" in matches.images and matches.images["image"].str.contains(r"^\d+$").all():
+        files = matches.images["picture"][matches.images["image"].search_sorted(listing["image"])]
+        listing = listing.select("image", files.alias("File"), pl.exclude("image"))
+    hidden = ["row"] if matches.classes > 1 else ["row", "class"]
+    return listing.drop(hidden, strict=False).rename(HEADINGS, strict=False)
 
 
 def number_formats(listing: pl.DataFrame) -> dict[str, str]:
@@ -104,21 +114,29 @@ def too_many_to_list(question: Question) -> bool:
 
 
 def fate_files(
-    question: Question, fates: Mapping[str, pl.DataFrame], features: Mapping[str, Mapping[str, Any] | None]
+    question: Question, fates: Mapping[str, pl.DataFrame], maps: Mapping[str, FeatureCollection | None]
 ) -> Finding:
     """Export what became of every mark and target, as a table and, for a map, as GeoJSON."""
     finding = Finding()
-    for name, frame in fates.items():
-        finding.export("fates", frame.with_columns(system=pl.lit(name)) if question.several else frame)
-    maps = [collection for collection in features.values() if collection is not None]
-    for collection in maps:
-        finding.attach("fates.geojson", json.dumps(collection, ensure_ascii=False))
     if not any(frame.height for frame in fates.values()):
         return finding
-    finding.say(
-        "The report's folder lists what became of each mark and target, in tables/fates.csv.",
-        "Marks below the threshold are too many to list." if too_many_to_list(question) else "",
-        "For a GIS, the same is in fates.geojson." if maps else "",
-        "Each further system has its own, numbered in order from 2." if question.several else "",
-    )
+    finding.export("fates", stacked(fates))
+    sentences = ["The report's folder lists what became of each mark and target, in tables/fates.csv."]
+    if too_many_to_list(question):
+        sentences.append("Marks below the threshold are too many to list.")
+    if question.first.geographic:
+        finding.attach("fates.geojson", json.dumps(merged(maps), ensure_ascii=False))
+        sentences.append("For a GIS, the same is in fates.geojson.")
+    finding.say(*sentences)
     return finding
+
+
+def merged(maps: Mapping[str, FeatureCollection | None]) -> FeatureCollection:
+    """The features of every system in one collection, each with its system's name."""
+    features = [
+        feature | {"properties": {"system": name, **feature["properties"]}}
+        for name, collection in maps.items()
+        if collection
+        for feature in collection["features"]
+    ]
+    return {"type": "FeatureCollection", "features": features}

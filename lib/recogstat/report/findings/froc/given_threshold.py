@@ -7,7 +7,7 @@ from typing import Any
 from recogstat.froc.curves import curve
 from recogstat.froc.thresholds import AtThreshold
 from recogstat.report.findings.finding import Finding
-from recogstat.report.findings.froc.question import Question, amount
+from recogstat.report.findings.froc.question import Question, rate_text
 from recogstat.words import about, capital, count, exact, number
 
 
@@ -28,26 +28,25 @@ def at_threshold(question: Question, judged: Mapping[str, AtThreshold]) -> Findi
     finding = Finding()
     threshold = exact(next(iter(judged.values())).threshold)
     finding.say(
-        f"The threshold of {threshold} was chosen elsewhere, so these images are a fair test of it.",
+        f"The threshold of {threshold} is judged as given. That is a fair test if it was chosen on other images.",
         "Precision is the share of the kept marks that are hits; it holds only where targets are as common as here.",
     )
     rate, expected = f"False alarms {question.first.unit}", f"False alarms to expect on {search_size(question)}"
     rows: list[dict[str, Any]] = []
     for name, result in judged.items():
-        to_expect = result.expected_false_alarms(larger_search(question))
         rows.append(
             {
                 "System": name,
                 capital(question.share_name): question.share(result.detection_probability),
                 rate: result.rate,
                 "Precision": result.precision,
-                expected: to_expect,
+                expected: result.expected_false_alarms(larger_search(question)),
             }
         )
         finding.record(name, at_threshold=result)
         finding.warn(out_of_range_warning(question, name, result.threshold))
     caption = f"Keeping the marks that score {threshold} or more, with 95% intervals."
-    finding.table("at-threshold", caption, rows, {rate: number, expected: about})
+    finding.table("at-threshold", caption, rows, {rate: rate_text, expected: about})
     if not question.many:
         finding.say(*(tally(question, name, result) for name, result in judged.items()))
     return finding
@@ -60,36 +59,40 @@ def tally(question: Question, name: str, result: AtThreshold) -> str:
 
 def out_of_range_warning(question: Question, name: str, threshold: float) -> str:
     scores = curve(question.systems[name]).threshold[1:]
-    if not len(scores):
+    if not len(scores) or threshold <= scores[0]:
         return ""
-    span = f"The scores{question.of(name)} run from {number(scores[-1])} to {number(scores[0])}"
-    if threshold > scores[0]:
-        return f"{span}, so the threshold of {exact(threshold)} keeps no mark. Check that it is on the same scale."
-    return ""
+    return (
+        f"The scores{question.of(name)} run from {number(scores[-1])} to {number(scores[0])}, so the threshold of "
+        f"{exact(threshold)} keeps no mark. Check that it is on the same scale."
+    )
 
 
 def threshold_answer(question: Question, name: str, result: AtThreshold) -> list[str]:
     """The sentences that lead a report on one system."""
-    alarms = f"raises {number(result.rate.value)} false alarms {question.first.unit}"
-    alarms += f" ({number(result.rate.low)} to {number(result.rate.high)})"
-    does = f"{question.finds(result.detection_probability)} and {alarms}" if question.targets else alarms
+    does = raises(question, result)
+    if question.targets:
+        does = f"{question.finds(result.detection_probability)} and {does}"
     sentences = [f"At a threshold of {exact(result.threshold)}, {question.subject(name)} {does}."]
     if question.targets and not math.isnan(result.precision.value):
         sentences.append(f"Of the marks that it keeps, {result.precision:.1%} are hits.")
-    expected = result.expected_false_alarms(larger_search(question))
     ground = "of ground like this" if question.first.has_area else "like these"
-    sentences.append(
-        f"On {search_size(question)} {ground}, expect about {about(expected.value)} false alarms "
-        f"({about(expected.low)} to {about(expected.high)})."
-    )
-    return sentences
+    return [*sentences, f"On {search_size(question)} {ground}, expect {to_expect(question, result)}."]
 
 
 def brief_answer(question: Question, name: str, result: AtThreshold) -> str:
     """One system's part of the answer where there are several."""
-    share, verb = question.share(result.detection_probability), "misses" if question.misses else "finds"
-    expected = about(result.expected_false_alarms(larger_search(question)).value)
+    finds = f"{question.verb} {question.share(result.detection_probability):.1%} of the targets"
+    return f"{name} {finds} and {raises(question, result)}"
+
+
+def raises(question: Question, result: AtThreshold) -> str:
     return (
-        f"{name} {verb} {share:.1%} of the targets with {amount(result.rate)} false alarms {question.first.unit}, "
-        f"or about {expected} on {search_size(question)}"
+        f"raises {question.raised(result.rate.value)} ({rate_text(result.rate.low)} to {rate_text(result.rate.high)})"
     )
+
+
+def to_expect(question: Question, result: AtThreshold) -> str:
+    expected = result.expected_false_alarms(larger_search(question))
+    if not result.false_alarms:
+        return f"at most about {about(expected.high)} false alarms"
+    return f"about {about(expected.value)} false alarms ({about(expected.low)} to {about(expected.high)})"

@@ -108,7 +108,8 @@ def shrunk(pixels: Array, side: int) -> Array:
 
 def add_scene(finding: Finding, matches: Matches, errors: Errors, image: str, picture: drawn.Picture | None) -> None:
     row = errors.by_image.filter(image=image).row(0, named=True)
-    caption = f"Image {image} {errors.threshold.when}."
+    subject = f"Image {image}" if errors.by_image.height > 1 else "The whole scene"
+    caption = f"{subject}, {errors.threshold.when}."
     if errors.by_image.height > 1 and row["missed"] + row["false_alarms"]:
         rivals = "image" if image == errors.by_image["image"][0] else "image with a picture"
         caption += f" No {rivals} has more errors."
@@ -119,7 +120,7 @@ def add_scene(finding: Finding, matches: Matches, errors: Errors, image: str, pi
         caption += f" At most {drawn.MOST_MARKS} of each kind are drawn."
     misses, alarms = count(row["missed"], "miss", "misses"), count(row["false_alarms"], "false alarm")
     ax = plots.scene(matches, image, errors.threshold.score, picture)
-    finding.figure("scene", ax, caption, f"Image {image} with {count(hits, 'hit')}, {misses} and {alarms}.")
+    finding.figure("scene", ax, caption, f"{subject} has {count(hits, 'hit')}, {misses} and {alarms}.")
 
 
 def add_sheet(finding: Finding, pictures: Pictures, kind: drawn.Kind, caption: str) -> None:

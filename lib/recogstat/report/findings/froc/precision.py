@@ -12,7 +12,7 @@ from recogstat.report.findings.froc.question import AVERAGE_PRECISION, Question
 from recogstat.report.page.tables import as_frame
 from recogstat.words import count, listed
 
-MOST_CLASSES_SHOWN = 20
+MOST_CLASSES_SHOWN = 100
 
 
 def average_precision(
@@ -39,14 +39,23 @@ def average_precision(
     else:
         mean = next(iter(means.values()))
         finding.say(f"The average precision is {mean.value:.1%} (95% interval {mean.low:.1%} to {mean.high:.1%}).")
-    if any(map(is_lopsided, means.values())):
-        finding.say(
-            "A small study tends to overstate AP, so the interval, which is for a large one, reaches further down than up."
-        )
+    finding.say(*caveats(question, means))
     if question.lead != AVERAGE_PRECISION:  # if it leads, the figure is the report's first
         add_figure(finding, means, curves)
     add_classes(finding, question, by_class, next(iter(curves.values())))
     return finding
+
+
+def caveats(question: Question, means: Mapping[str, Estimate]) -> list[str]:
+    sentences = []
+    if any(map(is_lopsided, means.values())):
+        sentences.append(
+            "A small study tends to overstate AP, most of all in rare classes. The interval is for what a large study "
+            "would give, so it reaches further down than up."
+        )
+    if question.lead == AVERAGE_PRECISION:
+        sentences.append("Where scores tie, COCO's own scorer goes by the file's order, so its last digit may differ.")
+    return sentences
 
 
 def is_lopsided(mean: Estimate) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from recogstat import words
 from recogstat.estimate import Estimate
@@ -15,6 +16,7 @@ from recogstat.froc.plots.performance import miss_rate
 from recogstat.froc.thresholds import OperatingPoint
 
 SIGNIFICANCE = 0.05
+BUDGET_FORMAT = ",.7g"
 MOST_IN_DETAIL = 3  # with more systems, a table has one row for each, and only the best two get figures
 Points = Mapping[str, Sequence[OperatingPoint]]  # by system, one for each rate
 Figures = Mapping[str, Mapping[str, Estimate]]  # by the key of a measure, then by system
@@ -126,14 +128,18 @@ class Question:
     def share_name(self) -> str:
         return "miss rate" if self.misses else "detection probability"
 
+    @property
+    def verb(self) -> str:
+        return "misses" if self.misses else "finds"
+
     def share(self, detection: Estimate) -> Estimate:
         """A detection probability, or its miss rate if the field speaks of those."""
         return miss_rate(detection) if self.misses else detection
 
     def finds(self, detection: Estimate) -> str:
         """As in "finds 52.2% of the 136 targets (95% interval 41.1% to 63.9%)"."""
-        share, verb = self.share(detection), "misses" if self.misses else "finds"
-        return f"{verb} {share.value:.1%} of the {words.count(self.targets, 'target')} ({interval(share)})"
+        share = self.share(detection)
+        return f"{self.verb} {share.value:.1%} of the {words.count(self.targets, 'target')} ({interval(share)})"
 
     def share_at(self, rate: float) -> str:
         """As in "detection at 1 false alarm per image"."""
@@ -142,7 +148,12 @@ class Question:
     def false_alarms(self, *rates: float) -> str:
         """Budgets, as in "1 and 2 false alarms per image"."""
         noun = "false alarm" if rates == (1,) else "false alarms"
-        return f"{words.listed(f'{rate:,g}' for rate in rates)} {noun} {self.first.unit}"
+        return f"{words.listed(format(rate, BUDGET_FORMAT) for rate in rates)} {noun} {self.first.unit}"
+
+    def raised(self, rate: float) -> str:
+        """An observed rate, as in "0.85 false alarms per image"."""
+        text = rate_text(rate)
+        return f"{text} {'false alarm' if text == '1' else 'false alarms'} {self.first.unit}"
 
     def subject(self, name: str) -> str:
         """A system as the subject of a sentence."""
@@ -168,9 +179,17 @@ def interval(share: Estimate) -> str:
     return f"95% interval {share.low:.1%} to {share.high:.1%}"
 
 
-def amount(estimate: Estimate) -> str:
-    """A rate or a count with its interval, to three digits."""
-    return f"{words.number(estimate.value)} ({words.number(estimate.low)} to {words.number(estimate.high)})"
+def rate_text(rate: float) -> str:
+    """A false-alarm rate, which under 1 has seldom earned a third digit."""
+    return words.number(rate, 3 if rate >= 1 else 2)
+
+
+def stacked(frames: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Each system's table as one, with a column of their names if there are several."""
+    if len(frames) == 1:
+        return next(iter(frames.values()))
+    named = [frame.select(pl.lit(name).alias("system"), pl.all()) for name, frame in frames.items()]
+    return pl.concat(named, how="diagonal_relaxed")
 
 
 def signed_points(share: float) -> str:

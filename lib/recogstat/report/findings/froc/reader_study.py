@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from recogstat.estimate import Estimate
 from recogstat.froc import plots
 from recogstat.froc.reader_studies import ModalityDifference, ReaderStudy
 from recogstat.report.findings.blocks import UserHeading
@@ -22,16 +21,17 @@ def modalities(question: Question, studies: Studies) -> Finding | None:
         return None
     finding = Finding()
     finding.results["reader_study"] = dict(studies)
+    finding.say(*design(next(iter(studies.values()))))
     for key, study in studies.items():
         measure = MEASURES[key]
         finding.heading(heading(measure))
         finding.say(MEANINGS[measure])
         caption = f"{heading(measure)} of each reader, and the mean over readers with its 95% interval."
-        formats = {UserHeading(modality): ".3f" for modality in study.modalities}
+        formats = {UserHeading(named(modality)): ".3f" for modality in study.modalities}
         finding.table(f"readers-{key}".replace("_", "-"), caption, reader_rows(study), formats)
         if len(study.differences) > 1:
             add_differences(finding, study)
-        finding.say(*verdict(study), test_statistic(study), scope(study))
+        finding.say(*verdict(study), test_statistic(study))
     finding.verdicts.append(" ".join(verdict(next(iter(studies.values())))))
     finding.figure(
         "reader-curves",
@@ -42,17 +42,35 @@ def modalities(question: Question, studies: Studies) -> Finding | None:
     return finding
 
 
+def named(modality: str) -> str:
+    """A modality in a sentence, where a bare number would be taken for a result."""
+    return f"modality {modality}" if modality.isdecimal() else modality
+
+
+def design(study: ReaderStudy) -> list[str]:
+    sentences = ["Each reader gets one figure in each modality, from 0 to 1, and higher is better."]
+    if not study.complete:
+        sentences.append("Not every reader read every modality; a dash marks those that were not read.")
+    if study.resampled == "groups":
+        sentences.append("Cases of one group are taken together.")
+    return [*sentences, scope(study)]
+
+
 def reader_rows(study: ReaderStudy) -> list[dict[Any, Any]]:
-    columns = [UserHeading(modality) for modality in study.modalities]
+    columns = [UserHeading(named(modality)) for modality in study.modalities]
     rows: list[dict[Any, Any]] = [
         {"Reader": reader, **dict(zip(columns, values))} for reader, values in zip(study.readers, study.values.T)
     ]
-    return [*rows, {"Reader": "Mean", **{column: study.averages[column.text] for column in columns}}]
+    return [*rows, {"Reader": "Mean", **dict(zip(columns, study.averages.values()))}]
 
 
 def add_differences(finding: Finding, study: ReaderStudy) -> None:
     rows = [
-        {"Modalities": f"{gap.first} minus {gap.second}", "Difference": gap.estimate, "Test": p_value(gap.p_value)}
+        {
+            "Modalities": f"{named(gap.first)} minus {named(gap.second)}",
+            "Difference": gap.estimate,
+            "Test": p_value(gap.p_value),
+        }
         for gap in study.differences
     ]
     caption = "Each two modalities, with 95% intervals. The p-values are not adjusted for the number of rows."
@@ -75,15 +93,19 @@ def verdict(study: ReaderStudy) -> list[str]:
 
 
 def pair_verdict(gap: ModalityDifference, measure: str) -> str:
-    evidence = f"in {measure}, {gap.first} minus {gap.second} is {signed(gap.estimate)}; {test_result(gap.p_value)})"
+    first, second = named(gap.first), named(gap.second)
+    value, low, high = (signed(each) for each in (gap.estimate.value, gap.estimate.low, gap.estimate.high))
+    evidence = (
+        f"in {measure}, {first} minus {second} is {value} (95% interval {low} to {high}; {test_result(gap.p_value)})"
+    )
     if not gap.p_value < SIGNIFICANCE:
-        return f"These data do not show that readers do better with either {gap.first} or {gap.second}: {evidence}."
-    better, worse = (gap.first, gap.second) if gap.estimate.value > 0 else (gap.second, gap.first)
+        return f"These data do not show that readers do better with either {first} or {second}: {evidence}."
+    better, worse = (first, second) if gap.estimate.value > 0 else (second, first)
     return f"Readers do better with {better} than with {worse}: {evidence}."
 
 
-def signed(gap: Estimate) -> str:
-    return f"{gap.value:+z.3f} (95% interval {gap.low:+z.3f} to {gap.high:+z.3f}".replace("-", "−")
+def signed(difference: float) -> str:
+    return f"{difference:+z.3f}".replace("-", "−")
 
 
 def test_result(p: float) -> str:
@@ -108,8 +130,16 @@ def reader_answer(studies: Studies) -> list[str]:
     study = next(iter(studies.values()))
     measure = MEASURES[study.measure].name
     means = listed(
-        f"{mean:.3f} with {modality}" if study.differences else f"{mean:.3f}"
+        f"{mean:.3f} with {named(modality)}" if study.differences else f"{mean:.3f}"
         for modality, mean in study.averages.items()
     )
     size = f"{count(len(study.readers), 'reader')} and {count(study.cases, 'case')}"
     return [*verdict(study), f"Over {size}, the mean {measure} is {means}.", scope(study)]
+
+
+def add_main_figure(finding: Finding, studies: Studies) -> None:
+    study = next(iter(studies.values()))
+    measure = MEASURES[study.measure]
+    caption = f"{MEANINGS[measure]} Bars are 95% intervals."
+    means = listed(f"{mean:.3f} with {named(modality)}" for modality, mean in study.averages.items())
+    finding.figure("modalities", plots.modalities(study), caption, f"The mean {measure.name} is {means}.")

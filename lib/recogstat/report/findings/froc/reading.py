@@ -11,11 +11,11 @@ from recogstat.froc.matching.matches import Matches
 from recogstat.froc.summaries import Summary
 from recogstat.froc.units import Units
 from recogstat.read_log import ReadLog
-from recogstat.report.findings.blocks import UserHeading
+from recogstat.report.findings.blocks import Row, UserHeading
 from recogstat.report.findings.finding import Finding
-from recogstat.report.findings.froc.question import MOST_IN_DETAIL
+from recogstat.report.findings.froc.question import MOST_IN_DETAIL, stacked
 from recogstat.tables import simplify
-from recogstat.words import count, number
+from recogstat.words import count, listed, number
 
 FATES = {
     "hit_marks": "Hits",
@@ -31,7 +31,6 @@ TRUTH_LEFT_OUT = {
     "filtered_targets": "Targets left out by the benchmark's rules",
     "empty_targets": "Targets left out for having no area",
     "unlisted_targets": "Targets left out for being on images that are not listed",
-    "unlisted_ignore": "Ignored regions left out for being on images that are not listed",
 }
 MOST_CURVE_ROWS = 100_000
 
@@ -40,19 +39,24 @@ def what_was_read(systems: Mapping[str, Matches], by: str | None = None) -> Find
     """The size of the study, what became of each mark, and the read log. The column `by` counts as used."""
     first = next(iter(systems.values()))
     finding = Finding()
-    finding.say(*study_size(first))
+    finding.say(*study_size(systems), field_words(first))
     finding.table("counts", "What became of each mark, with every score kept.", count_rows(systems))
-    finding.say(field_words(first), f"The {first.convention.name} conventions apply:")
+    finding.say(
+        f"The rules of --preset {first.convention.name} apply:" if first.convention.lead else "These rules apply:"
+    )
     log = combined_log(systems)
     finding.log(replace(log, unused=tuple(entry for entry in log.unused if not names_column(entry, by))))
     for name, matches in systems.items():
         area = curve(matches).exposure if matches.has_area else None
         finding.record(name, counts=matches.counts, unit=matches.unit, area_km2=area)
-        finding.export("curve", curve_table(matches))
+    finding.export("curve", stacked({name: curve_table(matches) for name, matches in systems.items()}))
     return finding
 
 
-def study_size(matches: Matches) -> list[str]:
+def study_size(systems: Mapping[str, Matches]) -> list[str]:
+    if not share_images(systems):
+        return ["Not every reader read the same images, so the table gives each one's."]
+    matches = next(iter(systems.values()))
     counts = matches.counts
     images, targets = count(counts["images"], "image"), count(counts["targets"], "target")
     if matches.has_area:
@@ -63,7 +67,12 @@ def study_size(matches: Matches) -> list[str]:
     return sentences + [f"{label}: {counts[key]:,}." for key, label in TRUTH_LEFT_OUT.items() if counts.get(key)]
 
 
-def count_rows(systems: Mapping[str, Matches]) -> list[dict[object, object]]:
+def share_images(systems: Mapping[str, Matches]) -> bool:
+    first, *others = (matches.images["image"] for matches in systems.values())
+    return all(images.equals(first) for images in others)
+
+
+def count_rows(systems: Mapping[str, Matches]) -> list[Row]:
     """A column for each system, or a row for each if they are many."""
     shown = [key for key in FATES if any(matches.counts.get(key) for matches in systems.values())]
     keys = list(dict.fromkeys(["hit_marks", "false_alarms", *shown]))
@@ -71,8 +80,13 @@ def count_rows(systems: Mapping[str, Matches]) -> list[dict[object, object]]:
     for name, matches in systems.items():
         tally = {FATES[key]: matches.counts.get(key, 0) for key in keys}
         tallies[name] = tally | {"Rows read": sum(tally.values())}
+    if not share_images(systems):
+        sizes = {
+            name: {"Images": each.counts["images"], "Targets": each.counts["targets"]} for name, each in systems.items()
+        }
+        return [{"System": name, **sizes[name], **tally} for name, tally in tallies.items()]
     if len(systems) > MOST_IN_DETAIL:
-        return [{"System": name, **tally} for name, tally in tallies.items()]  # type: ignore[dict-item]
+        return [{"System": name, **tally} for name, tally in tallies.items()]
     labels = next(iter(tallies.values()))
     return [{"Marks": label, **{UserHeading(name): tallies[name][label] for name in systems}} for label in labels]
 
@@ -85,7 +99,7 @@ def field_words(matches: Matches) -> str:
         return (
             "An image is a case, a target is a lesion, a score is a rating, and a system is a reader in one modality."
         )
-    return "A mark is a place that a system reports, with a score. It is a hit if it finds a target."
+    return "A mark is a place that a system reports, with a score. A hit finds a target, and a false alarm finds none."
 
 
 def combined_log(systems: Mapping[str, Matches]) -> ReadLog:
@@ -136,7 +150,7 @@ def resampling(summaries: Mapping[str, Summary]) -> Finding:
         by_source.setdefault(what_is_resampled(summary), []).append(name)
         finding.warn(resampling_warning(summary))
     for sentence, names in by_source.items():
-        finding.say(f"For {', '.join(names)}:" if len(by_source) > 1 else "", sentence)
+        finding.say(sentence, f"That is so for {listed(names)}." if len(by_source) > 1 else "")
     return finding
 
 

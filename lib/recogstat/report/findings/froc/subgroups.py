@@ -1,36 +1,21 @@
 """Whether one threshold serves every kind of image or target alike."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 from recogstat.estimate import Difference, Estimate
-from recogstat.froc import plots
-from recogstat.froc.plots.performance import MOST_BANDS, MOST_NAMED
 from recogstat.froc.subgroup_rates import Breakdown, Subgroup
-from recogstat.froc.summaries import Summary
-from recogstat.froc.thresholds import OperatingPoint
 from recogstat.report.findings.blocks import UserHeading
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.froc.budgets import Threshold
-from recogstat.report.findings.froc.question import SIGNIFICANCE, Question, signed_points
+from recogstat.report.findings.froc.question import SIGNIFICANCE, Question, rate_text, signed_points, stacked
 from recogstat.report.findings.froc.ranking import Ranking
 from recogstat.report.page.tables import as_frame
 from recogstat.words import capital, count, listed, number, p_value
 
 MOST_ROWS = 20
 MOST_QUOTED = 4
-
-
-@dataclass(frozen=True)
-class Retuned:
-    """A subgroup on its own, with thresholds chosen for it alone."""
-
-    summary: Summary
-    operating_points: Sequence[OperatingPoint]
-    cpm: Estimate
-    log_average_miss_rate: Estimate
 
 
 def shared_threshold(
@@ -49,21 +34,31 @@ def shared_threshold(
         if first.shares_false_alarms
         else "",
     )
-    for name, breakdown in breakdowns.items():
-        rows = [group_row(question, breakdown, label) for label in lowest_first(breakdown)]
-        if name not in ranking.featured:
-            finding.export("subgroups", as_frame([{"System": name} | row for row in rows]))
-            continue
+    rows = {
+        name: [group_row(question, breakdown, label) for label in lowest_first(breakdown)]
+        for name, breakdown in breakdowns.items()
+    }
+    if ranking.featured != list(question.systems):
+        finding.export("subgroups-of-every-system", stacked({name: as_frame(rows[name]) for name in rows}))
+    for name in ranking.featured:
         if question.several:
             finding.heading(name)
-        caption = (
-            f"Results{question.of(name)} by {breakdown.by} {thresholds[name].when}, with 95% intervals. Each test sets "
-            "a group's detection against that of the rest, and is adjusted for the number of groups."
-        )
-        finding.table("subgroups", caption, rows, {rate_heading(question): number}, most=MOST_ROWS)
+        caption = table_caption(question, name, thresholds[name], breakdowns[name])
+        finding.table("subgroups", caption, rows[name], {rate_heading(question): rate_text}, most=MOST_ROWS)
         if not question.systems[name].at_chance:
-            finding.say(*detection_verdict(question, breakdown), *false_alarm_verdict(question, breakdown))
+            finding.say(
+                *detection_verdict(question, breakdowns[name]), *false_alarm_verdict(question, breakdowns[name])
+            )
     return finding
+
+
+def table_caption(question: Question, name: str, threshold: Threshold, breakdown: Breakdown) -> str:
+    caption = f"Results{question.of(name)} by {breakdown.by} {threshold.when}, with 95% intervals."
+    if len(breakdown.groups) > MOST_ROWS:
+        caption += " The lowest detection comes first, and groups with few targets last."
+    if not math.isnan(breakdown.p_value):
+        caption += " Each test sets a group's detection against the rest, and is adjusted for the number of groups."
+    return caption
 
 
 def lowest_first(breakdown: Breakdown) -> list[str]:
@@ -132,7 +127,7 @@ def false_alarm_verdict(question: Question, breakdown: Breakdown) -> list[str]:
     if breakdown.noisiest is not None:
         group = breakdown.groups[breakdown.noisiest]
         sentences.append(
-            f"“{breakdown.noisiest}” has the most false alarms, {number(group.rate.value)} {question.first.unit}, "
+            f"“{breakdown.noisiest}” has the most false alarms, {rate_text(group.rate.value)} {question.first.unit}, "
             f"which is more than the rest beyond chance ({p_value(group.rate_p_value)})."
         )
     rates = {label: group.rate.value for label, group in breakdown.groups.items()}
@@ -187,55 +182,3 @@ def side_by_side(
 
 def share(question: Question, group: Subgroup) -> Estimate:
     return question.share(group.detection_probability)
-
-
-def retuned(
-    question: Question, ranking: Ranking, breakdowns: Mapping[str, Breakdown], parts: Mapping[tuple[str, str], Retuned]
-) -> Finding:
-    """Each subgroup's own curve, by system and group, and where the shared threshold falls on it."""
-    finding = Finding()
-    for name in question.systems:
-        own = {label: part for (system, label), part in parts.items() if system == name}
-        finding.record(name, subgroups={label: recorded(part) for label, part in own.items()})
-        if own and question.targets and name in ranking.featured:
-            finding.heading(f"If each group{question.of(name)} had its own threshold")
-            add_retuned_table(finding, question, breakdowns[name], own)
-            add_curves(finding, question, breakdowns[name], own)
-    return finding
-
-
-def recorded(part: Retuned) -> dict[str, Any]:
-    counts = part.summary.matches.counts
-    return {
-        "counts": {key: counts[key] for key in ("images", "targets", "hits", "false_alarms")},
-        "operating_points": part.operating_points,
-        "cpm": part.cpm,
-        "log_average_miss_rate": part.log_average_miss_rate,
-    }
-
-
-def add_retuned_table(finding: Finding, question: Question, breakdown: Breakdown, own: Mapping[str, Retuned]) -> None:
-    rows = []
-    for label in lowest_first(breakdown):
-        point = own[label].operating_points[question.main]
-        row = {"Group": label, "Images": breakdown.groups[label].images}
-        row[capital(question.share_at(question.budget))] = question.share(point.detection_probability)
-        if question.lead in question.averages:
-            row[capital(question.lead.name)] = getattr(own[label], question.lead.key)
-        rows.append(row)
-    caption = "Each group read on its own curve, with 95% intervals."
-    if not breakdown.shares_false_alarms:
-        caption += " Every group is given the whole budget, so no single threshold gives these figures."
-    finding.table("subgroups-retuned", caption, rows, most=MOST_ROWS)
-
-
-def add_curves(finding: Finding, question: Question, breakdown: Breakdown, own: Mapping[str, Retuned]) -> None:
-    groups = {label: group for label, group in breakdown.groups.items() if group.targets}
-    if not 2 <= len(groups) <= MOST_NAMED:
-        return
-    positions = [(group.rate, group.detection_probability) for group in groups.values()]
-    drawn = plots.curves([own[label].summary for label in groups], question.rates, question.misses, positions=positions)
-    caption = f"The curve of each group by {breakdown.by}. A marker shows where the shared threshold puts it."
-    caption += " Bars and bands are 95% intervals." if len(groups) <= MOST_BANDS else " Bars are 95% intervals."
-    shares = listed(f"{group.detection_probability.value:.1%} for {label}" for label, group in groups.items())
-    finding.figure("subgroups", drawn, caption, f"At the shared threshold, detection is {shares}.")
