@@ -1,5 +1,6 @@
 """What one step of a notebook has found: words, tables and figures for the page, and numbers for `results.json`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from recogstat.read_log import ReadLog
 from recogstat.report.findings.blocks import Block, Bullets, Figure, Format, Heading, Lead, Paragraph, Row, Table, Text
 from recogstat.report.page import fragments
 from recogstat.report.page.html import warning_list
+from recogstat.words import listed
 
 MOST_UNUSED = 20
 
@@ -118,10 +120,7 @@ class Finding:
         """Pass on what the readers chose, left unused and warned of."""
         self.bullets(log.notes)
         if log.unused:
-            named = "; ".join(log.unused[:MOST_UNUSED])
-            if len(log.unused) > MOST_UNUSED:
-                named += f"; and {len(log.unused) - MOST_UNUSED:,} more, which results.json lists"
-            self.say(f"Not used: {named}.")
+            self.say(f"Not used: {gathered(log.unused)}.")
         self.results["unused"] = list(dict.fromkeys([*self.results.get("unused", []), *log.unused]))
         for warning in log.warnings:
             self.warn(warning)
@@ -142,3 +141,25 @@ class Finding:
 
     def _repr_html_(self) -> str:
         return "\n".join([*map(fragments.as_html, self.blocks), warning_list(self.warnings)])
+
+
+def gathered(unused: Sequence[str]) -> str:
+    """The unused things of each file together.
+
+    >>> gathered(["column 'a' of x.csv", "sheet 'old' of y.xlsx", "column 'b' of x.csv"])
+    "columns 'a' and 'b' of x.csv; sheet 'old' of y.xlsx"
+    """
+    names: dict[tuple[str, str], list[str]] = {}
+    phrases = []
+    for entry in unused:
+        parts = re.fullmatch(r"(\w+) (['\"].*['\"]) of (.*)", entry)
+        if parts:
+            names.setdefault((parts[1], parts[3]), []).append(parts[2])
+        else:
+            phrases.append(entry)
+    for (kind, file), each in names.items():
+        if len(each) > MOST_UNUSED:
+            each = [*each[:MOST_UNUSED], f"{len(each) - MOST_UNUSED:,} more"]
+        noun = kind if len(each) == 1 else f"{kind}s"
+        phrases.append(f"{noun} {listed(each)} of {file}")
+    return "; ".join(phrases)
