@@ -15,6 +15,8 @@ Renames = Mapping[str, str] | Sequence[str] | None
 
 NO_COLUMN = "none"  # `--columns class=none` says that no column is the class
 SEARCHED_COLUMNS = 500
+CHOSEN, EXACT = 0, 1  # the first two ranks; the tiers of other spellings follow
+PUNCTUATION = re.compile(r"[\W_]+")
 
 
 @lru_cache(4096)
@@ -26,7 +28,7 @@ def simplify(name: str) -> str:
     >>> simplify("Area (km²)") == simplify("area_km2")
     True
     """
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return PUNCTUATION.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 def parse_renames(renames: Renames, spellings: Spellings) -> list[tuple[str, str]]:
@@ -59,23 +61,15 @@ class Meanings:
 class Vocabulary:
     """The headings that a reader knows, each with a rank: the lower, the surer its meaning."""
 
-    CHOSEN, EXACT = 0, 1  # the tiers of other spellings follow
-
     def __init__(self, spellings: Spellings, renames: Renames, least: int) -> None:
         self._least = least
-        self._ranks: dict[str, dict[str, int]] = {}
-        for plain, others in spellings.items():
-            for rank, tier in enumerate([plain, *others.split("|")], self.EXACT):
-                for word in tier.split():
-                    self._ranks.setdefault(simplify(word), {}).setdefault(plain, rank)
-
         choices = parse_renames(renames, spellings)
         self._dismissed = frozenset(plain for plain, heading in choices if simplify(heading) == NO_COLUMN)
         chosen: dict[str, dict[str, int]] = {}
         for plain, heading in choices:
             if plain not in self._dismissed:
-                chosen.setdefault(simplify(heading), {})[plain] = self.CHOSEN
-        self._ranks |= chosen  # a chosen heading loses its usual meaning
+                chosen.setdefault(simplify(heading), {})[plain] = CHOSEN
+        self._ranks = _usual_ranks(tuple(spellings.items())) | chosen  # a chosen heading loses its usual meaning
 
     def header_score(self, row: Sequence[str]) -> int:
         """How many different known columns a row names, or 0 if they are too few for a header."""
@@ -95,11 +89,22 @@ class Vocabulary:
         for plain, ranks in claims.items():
             best = min(ranks.values())
             candidates[plain] = [name for name in ranks if ranks[name] == best]
-            if best == self.CHOSEN:
+            if best == CHOSEN:
                 renamed.add(plain)
             elif len(candidates[plain]) < len(ranks):
                 passed_over[plain] = [name for name in ranks if ranks[name] > best]
         return Meanings(candidates, passed_over, frozenset(renamed), self._dismissed)
+
+
+@lru_cache(32)
+def _usual_ranks(spellings: tuple[tuple[str, str], ...]) -> dict[str, dict[str, int]]:
+    """For each simplified heading, the plain names that it may mean, and its rank for each."""
+    ranks: dict[str, dict[str, int]] = {}
+    for plain, others in spellings:
+        for rank, tier in enumerate([plain, *others.split("|")], EXACT):
+            for word in tier.split():
+                ranks.setdefault(simplify(word), {}).setdefault(plain, rank)
+    return ranks
 
 
 def distinct_names(header: Iterable[str]) -> list[str]:

@@ -23,7 +23,9 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.cast(pl.String)
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String).str.strip_chars().str.normalize("NFC")
+    text = column.cast(pl.String).str.strip_chars()
+    is_ascii = (text.str.len_bytes() == text.str.len_chars()).all()  # far quicker to tell than to normalize
+    return text if is_ascii else text.str.normalize("NFC")
 
 
 def factorized(column: pl.Series) -> tuple[pl.Series, Callable[[Array], Array]]:

@@ -32,7 +32,7 @@ class Table:
         The cells.
     candidates
         The headings that could be each plain column. Asking for one that has several stops the run.
-    place
+    describe_row
         Where a row stands in its file.
     headed
         Whether a header row was found.
@@ -49,7 +49,7 @@ class Table:
     name: str
     frame: pl.DataFrame
     candidates: dict[str, list[str]]
-    place: DescribeRow
+    describe_row: DescribeRow
     headed: bool = True
     separator: str = ""
     renamed: frozenset[str] = frozenset()
@@ -68,7 +68,7 @@ class Table:
 
     def where(self, row: int) -> str:
         """The file and line of a row."""
-        return f"{self.name}, {self.place(int(row))}"
+        return f"{self.name}, {self.describe_row(int(row))}"
 
     def fail(self, row: int, message: str) -> NoReturn:
         """Stop with a message about a row."""
@@ -94,15 +94,14 @@ class Table:
         return replace(self, _used=set())
 
     @property
-    def describe_row(self) -> DescribeRow:
-        """Where a row stands in its file."""
-        return self.place
+    def place(self) -> DescribeRow:
+        return self.describe_row
 
     def take(self, rows: Array | pl.Series | Sequence[int] | slice) -> "Table":
         """Some rows, by number, mask or slice. Messages still name their lines in the file."""
         kept = np.arange(len(self))[rows if isinstance(rows, slice) else _as_index(rows)]
         frame = self.frame[rows] if isinstance(rows, slice) else self.frame[kept]
-        return replace(self, frame=frame, place=lambda row: self.place(int(kept[row])))
+        return replace(self, frame=frame, describe_row=lambda row: self.describe_row(int(kept[row])))
 
     def assign(self, headings: Mapping[str, str | None]) -> "Table":
         """The table with each plain name given to a heading, or to no column."""
@@ -119,7 +118,7 @@ class Table:
 
     def described_by(self, describe_row: DescribeRow) -> "Table":
         """The table with another way to say where a row stands."""
-        return replace(self, place=describe_row)
+        return replace(self, describe_row=describe_row)
 
     def column(self, plain: str) -> pl.Series:
         """The cells of a column as they were read. It stops if no column, or more than one, could be meant."""

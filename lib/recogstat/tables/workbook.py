@@ -104,6 +104,3 @@ def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
         return text
     rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     return numbers.cast(pl.String).zip_with(rounded, text)
-
-
-_roles_named = roles_named
