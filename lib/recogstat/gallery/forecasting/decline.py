@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc, ndtr, ndtri
 
-from recogstat.estimate import Array
+from recogstat.estimate import ROUNDING, Array
 from recogstat.gallery.forecasting.depths import mate_depths
+from recogstat.gallery.forecasting.obstacles import scored_subjects
 from recogstat.gallery.ranks import exact_chances
 from recogstat.gallery.scoring.standings import Standings
 from recogstat.memo import once_each
-from recogstat.result import read_only
 
 HALF_WEIGHT_AT = 100  # subjects with which the ranks get half of the weight that they have in a very large test
 
@@ -34,25 +34,20 @@ def best_non_mate(size: Array | int) -> Array:
     return -ndtri(np.log(2) / size)
 
 
+@once_each
 def fit_line(standings: Standings) -> RankLine:
     size, quarter = standings.size, standings.size // 4
     scored = ~standings.failed
     accuracy = exact_chances(standings, np.array([size, quarter]))[:, scored].mean(axis=1)
-    # Half a subject more on each side keeps the probit finite at 0% and 100%.
-    subjects = len(np.unique(standings.subject[scored]))
-    now, earlier = ndtri((subjects * accuracy + 0.5) / (subjects + 1))
+    # Half an error more keeps the probit finite where none was seen.
+    subjects = scored_subjects(standings)
+    now, earlier = ndtri(np.maximum(accuracy, ROUNDING) * subjects / (subjects + 0.5))
     return RankLine(size, now, (now - earlier) / float(best_non_mate(size) - best_non_mate(quarter)))
-
-
-@once_each
-def fit(standings: Standings) -> tuple[Array, RankLine]:
-    """The share of the non-mates above each probe's anchor that pass its mate, and the line through the ranks."""
-    return read_only(np.exp(-mate_depths(standings))), fit_line(standings)
 
 
 def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array, Array]:
     """Sizes × mated probes, by the scores and by the ranks: the chance of being within `rank` in a larger gallery."""
-    passing, line = fit(standings)
+    passing = mate_depths(standings).passing
     sizes = np.asarray(sizes)[:, None]
     by_scores = chances_from_place(standings, sizes, rank)
     # Where a mate stands alone above its anchor, its score says more than its place does.
@@ -65,7 +60,7 @@ def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array,
 
     by_ranks = by_scores.copy()
     # To be within rank r among N is about as hard as to be first among N/r.
-    by_ranks[:, first] = safest(passing[first], line.kept(sizes / rank))
+    by_ranks[:, first] = safest(passing[first], fit_line(standings).kept(sizes / rank))
     all_within = sizes[:, 0] <= rank
     by_scores[all_within] = by_ranks[all_within] = standings.mate > -np.inf
     return by_scores, by_ranks
@@ -73,7 +68,7 @@ def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array,
 
 def combined(standings: Standings, by_scores: Array, by_ranks: Array) -> Array:
     """The ranks count only errors, of which a small test has few. Their weight grows towards a half."""
-    subjects = standings.subjects * np.mean(~standings.failed)
+    subjects = scored_subjects(standings)
     weight = subjects / (subjects + HALF_WEIGHT_AT) / 2
     return by_scores + weight * (by_ranks - by_scores)
 

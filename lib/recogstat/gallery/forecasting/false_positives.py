@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recogstat.estimate import Array, Estimate, critical_value
+from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
 from recogstat.gallery.forecasting.scale import fit_scale
 from recogstat.gallery.forecasting.searches import Searches, nearly_all
 
@@ -13,8 +13,8 @@ HEADROOM = 0.1  # how far past the highest score the tail reaches, on a scale th
 FEWEST_EXPECTED = 0.5  # false identifications in the present test: the fitted tail is not trusted under this
 
 DISPERSION = 1.5  # the variance of a count of them over its mean, since two look-alikes often match both ways
-SHAPE_ERROR = 0.15  # the standard error of the tail's log rate, as a share of how far it is carried
-EXPONENT_ERROR = 0.1  # the standard error of the power of the size by which false identifications grow
+SHAPE_ERROR = 0.18  # the standard error of the tail's log rate, as a share of how far it is carried
+EXPONENT_ERRORS = 0.05, 0.35  # of the power of the size by which the rate grows: near an FPIR of 0, and near 1
 TABLE_ROWS = 60  # in the fitted part of the curve, and again in the counted part
 
 
@@ -50,7 +50,7 @@ class FalsePositives:
 
 
 def to_log_rate(fpir: Array | float) -> Array:
-    return np.log(-np.log1p(-fpir))
+    return np.log(-np.log1p(-np.minimum(fpir, 1 - ROUNDING)))
 
 
 def to_fpir(log_rate: Array) -> Array:
@@ -83,7 +83,8 @@ def extended(searches: Searches, mates: Array, size: int) -> FalsePositives:
 
     carried = np.log(fitted / count).clip(0)
     sampling = DISPERSION * (1 + carried**2) / np.maximum(count, fitted)
-    variance = sampling + (SHAPE_ERROR * carried) ** 2 + (EXPONENT_ERROR * log_reach) ** 2
+    exponent_error = np.interp(to_fpir(log_rate), (0, 1), EXPONENT_ERRORS)
+    variance = sampling + (SHAPE_ERROR * carried) ** 2 + (exponent_error * log_reach) ** 2
     lowest = to_fpir(np.interp(np.log(FEWEST_EXPECTED), np.log(count), log_rate))
     return FalsePositives(thresholds, log_rate, np.sqrt(variance), float(lowest))
 

@@ -106,7 +106,9 @@ def largest_gallery(scores: Scores, target: float, *, level: float = 0.95) -> Es
         sizes = np.unique(np.geomspace(meets + 1, np.maximum(misses - 1, meets + 1), 8).round()).astype(np.int64)
         estimate = tail.accuracy(scores.standings, sizes, 1, level)
         unknown_at = np.append(unknown_at, sizes[np.isnan(estimate.value)])
-        for end, accuracy in enumerate((estimate.value, estimate.low, estimate.high)):
+        # Where candidate lists leave the value open, it is at least that of the mates that they hold.
+        at_least = tail.chances(scores.standings, sizes).mean(axis=1)
+        for end, accuracy in enumerate((at_least, estimate.low, estimate.high)):
             met = accuracy >= target - ROUNDING
             misses[end] = sizes[~met & (sizes > meets[end])].min(initial=misses[end])
             meets[end] = sizes[met & (sizes < misses[end])].max(initial=meets[end])

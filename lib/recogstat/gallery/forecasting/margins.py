@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from recogstat.estimate import Array, Estimate, critical_value
+from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
 
-DECLINE_ERROR = 0.12  # the standard error of the log of the decline, for each tenfold; more probes do not lessen it
+DECLINE_ERROR = 0.1  # the standard error of the log of the decline, for each tenfold; more probes do not lessen it
 
 
-def decline_range(now: Array | float, later: Array, reach: Array | float, level: float) -> Estimate:
-    """Where `later` would be if its decline from `now`, on a log scale, were as wrong as the model's can be."""
-    kept = np.minimum(later / np.maximum(now, 1e-12), 1)
-    factor = np.exp(critical_value(level) * DECLINE_ERROR * np.maximum(np.log10(reach), 1))
-    return Estimate(later, now * kept**factor, now * kept ** (1 / factor))
+def decline_range(now: float, later: Array, reach: Array | float, level: float, worse: float = 0) -> Estimate:
+    """The range of `later`, given the model's error in the decline from `now`, and one more that can only be `worse`."""
+    kept = np.minimum(later / max(now, ROUNDING), 1)
+    errors = critical_value(level) * np.maximum(np.log10(reach), 1)
+    faster = np.exp(errors * np.hypot(DECLINE_ERROR, worse))
+    slower = np.exp(-errors * DECLINE_ERROR)
+    return Estimate(later, now * kept**faster, now * kept**slower)
 
 
 def joined(*intervals: Estimate) -> Estimate:

@@ -87,7 +87,7 @@ def usual_rule(scores: Scores, size: int, fpir: float) -> OpenSetForecast:
     """
     size = int(gallery_sizes([size])[0])
     check_fpir(fpir)
-    searches = non_mated_searches(scores)
+    searches = non_mated_searches(scores, size)
     pairs = len(searches) * searches.rivals
     allowed = min(int(-np.expm1(np.log1p(-fpir) / size) * pairs), searches.top.size - 1)
     barred = -np.partition(-searches.top, allowed, axis=None)[allowed]

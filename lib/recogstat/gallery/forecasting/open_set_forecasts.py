@@ -10,6 +10,7 @@ from recogstat.gallery.forecasting import false_positives, tail
 from recogstat.gallery.forecasting.false_positives import FalsePositives
 from recogstat.gallery.forecasting.forecasts import gallery_sizes
 from recogstat.gallery.forecasting.margins import decline_range, joined
+from recogstat.gallery.forecasting.obstacles import NO_TAIL, shows_a_tail
 from recogstat.gallery.forecasting.searches import Searches, non_mated_searches
 from recogstat.gallery.open_set import check_fpir
 from recogstat.gallery.ranks import mean_chance
@@ -83,8 +84,8 @@ def forecast_open_set(scores: Scores, size: int, fpir: float, *, level: float = 
     Parameters
     ----------
     scores
-        Its probes that have no mate give the false identifications. If under 20 have none, the others do, with
-        their mates left out.
+        Its probes that have no mate give the false identifications. Where there are none, or under 20 for a larger
+        gallery, the others do, with their mates left out.
     size
         Subjects in the gallery.
     fpir
@@ -104,7 +105,7 @@ def forecast_open_set(scores: Scores, size: int, fpir: float, *, level: float = 
     """
     size = int(gallery_sizes([size])[0])
     check_fpir(fpir)
-    searches = non_mated_searches(scores)
+    searches = non_mated_searches(scores, size)
     obstacle = open_set_obstacle(scores, searches, size)
     # A larger gallery needs a threshold at least as strict, and misses at least as many: that bounds the answer.
     known_size = min(size, scores.size) if obstacle else size
@@ -148,7 +149,7 @@ def forecast_at_threshold(scores: Scores, size: int, threshold: float, *, level:
     if not np.isfinite(threshold):
         raise InputError(f"The threshold is {threshold}. Give a score, such as 0.6.")
     similarity = scores.sign * threshold
-    searches = non_mated_searches(scores)
+    searches = non_mated_searches(scores, size)
     obstacle = open_set_obstacle(scores, searches, size)
     if obstacle:
         now = forecast_at_threshold(scores, scores.size, threshold, level=level)
@@ -167,7 +168,9 @@ def forecast_at_threshold(scores: Scores, size: int, threshold: float, *, level:
 def open_set_obstacle(scores: Scores, searches: Searches, size: int) -> str | None:
     if size <= scores.size:
         return None
-    return tail.obstacle(scores.standings) or (None if tail.shows_a_tail(searches.top) else tail.NO_TAIL)
+    if tail.obstacle(scores.standings) or shows_a_tail(searches.top):
+        return tail.obstacle(scores.standings)
+    return NO_TAIL
 
 
 def fpir_curve(scores: Scores, searches: Searches, size: int) -> FalsePositives:

@@ -10,7 +10,8 @@ from recogstat.estimate import Array
 BENDS = np.arange(-7.0, 12.0)
 BEND_SD = 3.0  # of the normal prior around 0, which leaves the scores as they are
 OUTLYING_SHARE = 0.02
-MOST_MATES = 200  # evenly spaced quantiles say as much about the bend as all the mates do
+NON_MATE_WEIGHT = 0.1  # they count for little, since look-alikes skew them on any scale
+MOST_QUANTILES = 200  # so many say as much about the bend as all the scores do
 
 
 @dataclass(frozen=True)
@@ -31,41 +32,47 @@ class Scale:
 
 
 def fit_scale(mates: Array, top: Array) -> Scale:
-    """The scale on which the mates are nearest to normal, as Box and Cox choose theirs.
+    """The scale on which the mates, and less so the second-best non-mates, are nearest to normal (Box and Cox).
 
-    It spans from the low end of the second-best non-mates in `top` to the highest score that is no outlier.
+    It spans from the low end of those non-mates to the highest score but one, outliers aside.
     """
     second = top[:, 1]
-    lowest = quantile(second[np.isfinite(second)], OUTLYING_SHARE)
+    lowest = quantile(second[is_measured(second)], OUTLYING_SHARE)
     leaders = np.append(mates, top[:, 0])
-    leaders = leaders[np.isfinite(leaders) & (leaders > lowest)]
-    highest = leaders[leaders - lowest <= 4 * (quantile(leaders, 1 - OUTLYING_SHARE) - lowest)].max()
-    shares = Scale(lowest, highest, 0).position(mates)
-    return Scale(lowest, highest, most_normal_bend(shares))
+    leaders = leaders[is_measured(leaders) & (leaders > lowest)]
+    ordinary = leaders[leaders - lowest <= 4 * (quantile(leaders, 1 - OUTLYING_SHARE) - lowest)]
+    highest = np.sort(ordinary)[-2:][0]
+    linear = Scale(lowest, highest, 0)
+    log_posterior = (
+        normal_log_likelihood(linear.position(mates))
+        + NON_MATE_WEIGHT * normal_log_likelihood(linear.position(second))
+        - (BENDS / BEND_SD) ** 2 / 2
+    )
+    weights = np.exp(log_posterior - log_posterior.max())
+    return Scale(lowest, highest, float(weights @ BENDS / weights.sum()))
 
 
-def most_normal_bend(shares: Array) -> float:
-    """The posterior mean of the bend. A mate at 0 is known only to lie under the scale."""
-    count = min(len(shares), MOST_MATES)
+def is_measured(scores: Array) -> Array:
+    """Infinity and the largest float stand for a failure or a certainty, and have no place on a scale."""
+    return np.abs(scores) < 1e300
+
+
+def normal_log_likelihood(shares: Array) -> Array:
+    """For each of `BENDS`, of the line on a normal probability plot. A share of 0 is known only to be under the scale."""
+    count = min(len(shares), MOST_QUANTILES)
     levels = (np.arange(count) + 0.5) / count
     shares = np.sort(shares)[(levels * len(shares)).astype(int)]
     seen = shares > 0
     shares, normal = shares[seen], ndtri(levels[seen])
     if len(np.unique(shares)) < 3:
-        return 0.0
+        return np.zeros(len(BENDS))
     positions = bent(shares, BENDS[:, None])
     centred = normal - normal.mean()
     spread = positions @ centred / (centred @ centred)
     mean = positions.mean(axis=1) - spread * normal.mean()
-    log_slope = np.log(exprel(BENDS)) - np.log1p(np.expm1(BENDS) * shares[:, None]).mean(axis=0)
+    log_jacobian = np.log(exprel(BENDS)) - BENDS * positions.mean(axis=1)
     misfit = np.square((positions - mean[:, None]) / spread[:, None]).mean(axis=1) / 2
-    log_posterior = (
-        len(shares) * (log_slope - np.log(spread) - misfit)
-        + (count - len(shares)) * log_ndtr(-mean / spread)
-        - (BENDS / BEND_SD) ** 2 / 2
-    )
-    weights = np.exp(log_posterior - log_posterior.max())
-    return float(weights @ BENDS / weights.sum())
+    return len(shares) * (log_jacobian - np.log(spread) - misfit) + (count - len(shares)) * log_ndtr(-mean / spread)
 
 
 def bent(shares: Array, bend: Array | float) -> Array:

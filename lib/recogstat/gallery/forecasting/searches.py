@@ -71,7 +71,7 @@ class Searches:
         all_kept_pass = np.searchsorted(np.sort(-self.top[:, -1]), -scores, side="right")
         last_of_equals = np.append(scores[1:] < scores[:-1], True)
         known = last_of_equals & np.isfinite(scores) & nearly_all(count, count + none[-1] * all_kept_pass)
-        known[np.argmax(last_of_equals)] = True
+        known[np.argmax(last_of_equals)] = True  # the highest score stays, so that the curve is never empty
         return scores[known], count[known]
 
 
@@ -79,15 +79,19 @@ def nearly_all(seen: Array, at_most: Array | float) -> Array:
     return seen >= 0.8 * at_most
 
 
+@once_each
 def mates_left_out(scores: Scores) -> Searches:
     standings = scores.standings
     return Searches(standings.top, standings.subject, max(scores.size - 1, 1))
 
 
-@once_each
-def non_mated_searches(scores: Scores) -> Searches:
-    """The probes that have no mate or, if these are too few to show a tail, the others with their mates left out."""
+def non_mated_searches(scores: Scores, size: int) -> Searches:
+    """The probes that have no mate, or else the others with their mates left out.
+
+    The others also stand in beyond the observed size, where those with no mate are too few to show a tail.
+    """
     standings = scores.standings
-    if len(standings.unmated_top) < min(FEWEST_UNMATED, len(standings.mate)):
+    needed = min(FEWEST_UNMATED, len(standings.mate)) if size > scores.size else 1
+    if len(standings.unmated_top) < needed:
         return mates_left_out(scores)
     return Searches(standings.unmated_top, scores.who.probes[scores.who.mate < 0], scores.size)
