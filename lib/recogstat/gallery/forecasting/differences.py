@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from recogstat.estimate import ROUNDING, Array, Difference, Estimate, critical_value, paired_difference
+from recogstat.gallery.comparisons import shared_ids
 from recogstat.gallery.forecasting import tail
 from recogstat.gallery.forecasting.forecasts import gallery_sizes
 from recogstat.gallery.ranks import mean_chance
@@ -68,32 +69,40 @@ def compare_forecasts(
     >>> one = gallery.Scores.from_embeddings(probes, templates)
     >>> other = gallery.Scores.from_embeddings(probes[:, :48], templates[:, :48])
     >>> print(f"{compare_forecasts(one, other, [10_000]).accuracy.estimate[0]:.0%}")
-    16% (7% to 26%)
+    16% (7% to 25%)
     """
     wanted = gallery_sizes(sizes)
-    shared = np.intersect1d(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
-    numbered_alike = first.who.anonymous == second.who.anonymous and (
-        not first.who.anonymous or first.size == second.size
-    )
-    if len(shared) < 2 or not numbered_alike:
+    shared = shared_ids(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
+    if len(shared) < 2 or first.who.anonymous != second.who.anonymous:
         return None
-    parts = subject_parts(first, shared, wanted) - subject_parts(second, shared, wanted)
-    weights = (subject_parts(first, shared, np.array([1]))[0] + subject_parts(second, shared, np.array([1]))[0]) / 2
-    paired = paired_difference(np.nan_to_num(parts), weights / weights.sum(), level)
-    model_margin = np.hypot(margin_of_model(first, wanted, level), margin_of_model(second, wanted, level))
-    # Systems that agree on every subject get one forecast, with one error.
-    model_margin[(np.abs(parts) < ROUNDING).all(axis=1)] = 0
-    accuracy = widened(paired, model_margin, level)
+    if first.who.anonymous and first.size != second.size:
+        return None
+    contributions, weights = difference_by_subject(first, second, shared, wanted)
+    paired = paired_difference(np.nan_to_num(contributions), weights, level)
+    margin = np.hypot(margin_of_model(first, wanted, level), margin_of_model(second, wanted, level))
+    # Systems that agree on every subject have one forecast, whose error cancels.
+    margin[(np.abs(contributions) < ROUNDING).all(axis=1)] = 0
     crossing = first_crossing(first, second, shared, int(wanted.max()))
-    return ForecastComparison(first.name, second.name, wanted, len(shared), accuracy, crossing)
+    return ForecastComparison(first.name, second.name, wanted, len(shared), widened(paired, margin, level), crossing)
 
 
-def subject_parts(scores: Scores, subjects: Array, sizes: Array) -> Array:
-    """Sizes × subjects: each one's part of the rank 1 that their probes have together."""
-    standings = scores.standings
-    subject = positions(scores.who.subjects, subjects)[standings.subject]
-    chances = tail.chances(standings, sizes)[:, subject >= 0]
-    return np.array([np.bincount(subject[subject >= 0], row, len(subjects)) / len(row) for row in chances])
+def difference_by_subject(first: Scores, second: Scores, subjects: Array, sizes: Array) -> tuple[Array, Array]:
+    """Sizes × `subjects`: each one's part of the difference in rank 1. Also each one's share of the probes."""
+    first_parts, first_weights = rank_one_by_subject(first, subjects, sizes)
+    second_parts, second_weights = rank_one_by_subject(second, subjects, sizes)
+    # A subject with more probes in one system than in the other is no sign that the systems differ.
+    level_of_both = (first_parts.sum(axis=1) + second_parts.sum(axis=1)) / 2
+    contributions = first_parts - second_parts - np.outer(level_of_both, first_weights - second_weights)
+    return contributions, (first_weights + second_weights) / 2
+
+
+def rank_one_by_subject(scores: Scores, subjects: Array, sizes: Array) -> tuple[Array, Array]:
+    owner = positions(scores.who.subjects, subjects)[scores.ranks.subject]
+    included = owner >= 0
+    chances = tail.chances(scores.standings, sizes)[:, included]
+    parts = np.array([np.bincount(owner[included], row, len(subjects)) for row in chances])
+    probes = np.bincount(owner[included], minlength=len(subjects))
+    return parts / probes.sum(), probes / probes.sum()
 
 
 def margin_of_model(scores: Scores, sizes: Array, level: float) -> Array:
@@ -122,6 +131,6 @@ def first_crossing(first: Scores, second: Scores, subjects: Array, largest: int)
     if largest <= observed:
         return None
     sizes = np.geomspace(observed, largest, CROSSING_STEPS).round().astype(np.int64)
-    lead = (subject_parts(first, subjects, sizes) - subject_parts(second, subjects, sizes)).sum(axis=1)
+    lead = difference_by_subject(first, second, subjects, sizes)[0].sum(axis=1)
     reversed_at = np.flatnonzero((lead * lead[0] < 0) & (abs(lead[0]) > ROUNDING))
     return int(sizes[reversed_at[0]]) if len(reversed_at) else None

@@ -41,8 +41,8 @@ class FalsePositives:
 
     def fpir(self, threshold: float, level: float) -> Estimate:
         """Past the data's reach there is no value, and the upper bound is that of the lowest rate in reach."""
-        log_rate = np.interp(-threshold, -self.thresholds, self.log_rate)
-        in_reach = max(log_rate, to_log_rate(self.lowest))
+        log_rate = float(np.interp(-threshold, -self.thresholds, self.log_rate))
+        in_reach = max(log_rate, float(to_log_rate(self.lowest)))
         margin = critical_value(level) * np.interp(in_reach, self.log_rate, self.standard_error)
         if log_rate < in_reach or threshold > self.thresholds[0]:
             return Estimate(np.nan, 0.0, to_fpir(in_reach + margin))
@@ -53,7 +53,7 @@ def to_log_rate(fpir: Array | float) -> Array:
     return np.log(-np.log1p(-np.minimum(fpir, 1 - ROUNDING)))
 
 
-def to_fpir(log_rate: Array) -> Array:
+def to_fpir(log_rate: Array | float) -> Array:
     return -np.expm1(-np.exp(log_rate))
 
 

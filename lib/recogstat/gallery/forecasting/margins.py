@@ -8,7 +8,7 @@ DECLINE_ERROR = 0.1  # the standard error of the log of the decline, for each te
 
 
 def decline_range(now: float, later: Array, reach: Array | float, level: float, worse: float = 0) -> Estimate:
-    """The range of `later`, given the model's error in the decline from `now`, and one more that can only be `worse`."""
+    """The range of `later`, given the model's error in the decline from `now`. `worse` adds a one-sided error."""
     kept = np.minimum(later / max(now, ROUNDING), 1)
     errors = critical_value(level) * np.maximum(np.log10(reach), 1)
     faster = np.exp(errors * np.hypot(DECLINE_ERROR, worse))

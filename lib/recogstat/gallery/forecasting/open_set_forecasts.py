@@ -143,7 +143,7 @@ def forecast_at_threshold(scores: Scores, size: int, threshold: float, *, level:
     >>> for size in (1005, 10_000):
     ...     print(f"{forecast_at_threshold(scores, size, 0.83).fpir:.1%}")
     1.8% (1.1% to 2.8%)
-    16.3% (8.2% to 30.9%)
+    16.3% (8.0% to 31.6%)
     """
     size = int(gallery_sizes([size])[0])
     if not np.isfinite(threshold):

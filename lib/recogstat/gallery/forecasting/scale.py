@@ -58,7 +58,7 @@ def is_measured(scores: Array) -> Array:
 
 
 def normal_log_likelihood(shares: Array) -> Array:
-    """For each of `BENDS`, of the line on a normal probability plot. A share of 0 is known only to be under the scale."""
+    """For each of `BENDS`, of the line on a normal probability plot. A share of 0 is censored."""
     count = min(len(shares), MOST_QUANTILES)
     levels = (np.arange(count) + 0.5) / count
     shares = np.sort(shares)[(levels * len(shares)).astype(int)]
