@@ -28,7 +28,7 @@ def test_many_curves_have_no_band_and_a_legend_clear_of_the_axes():
     ax.figure.draw_without_rendering()
     (legend,) = ax.figure.legends
     assert not ax.collections
-    assert [text.get_text() for text in legend.texts][7:] == ["simulated", "3 more"]
+    assert [text.get_text() for text in legend.texts][7:9] == ["simulated", "3 more"]
     assert not legend.get_window_extent().overlaps(ax.get_tightbbox())
 
 

@@ -27,7 +27,7 @@ def operating_points(question: Question, by_system: Points) -> Finding:
     """Each system at each budget, and the threshold to use."""
     finding = Finding()
     for name, own in by_system.items():
-        finding.record(name, operating_points=own)
+        finding.record(name, operating_points=own, safe_threshold=own[question.main].safe_threshold)
     if not question.targets or (question.is_reader_study and not question.rates_asked):
         return finding
     finding.say(

@@ -48,7 +48,7 @@ def what_was_read(systems: Mapping[str, Matches], by: str | None = None) -> Find
     finding.log(replace(log, unused=tuple(entry for entry in log.unused if not names_column(entry, by))))
     for name, matches in systems.items():
         area = curve(matches).exposure if matches.has_area else None
-        finding.record(name, counts=matches.counts, unit=matches.unit, area_km2=area)
+        finding.record(name, counts=matches.counts, unit=matches.unit, area_km2=area, at_chance=matches.at_chance)
     finding.export("curve", stacked({name: curve_table(matches) for name, matches in systems.items()}))
     return finding
 
