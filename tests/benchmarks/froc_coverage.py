@@ -1,9 +1,18 @@
-"""How often the FROC intervals hold a known truth, on simulated studies. Prints Markdown tables."""
+"""How often the FROC intervals hold a known truth, and how often the tests cry wolf. Prints Markdown tables.
+
+All studies are simulated, but for those of the table `real`, which needs RECOGSTAT_REFERENCE_DATA.
+"""
 
 import argparse
+import os
+import zlib
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from pathlib import Path
 
+import froc_designs as designs
 import numpy as np
 
 from recogstat import froc
@@ -17,72 +26,273 @@ CONDITIONS = {
     "clustered": {"clustering": 0.5},
     "unequal": {"difficulty": 0.3},
     "both": {"clustering": 0.5, "difficulty": 0.3},
+    "strong": {"clustering": 1.5, "difficulty": 0.5},
 }
+LARGE = 40_000  # images, whose figure stands for the truth where no formula gives it
 
 
 def holds(estimate, truth):
     return (estimate.low <= truth) & (truth <= estimate.high)
 
 
-def equal_rival(study, matches, rng, one_scene):
-    """Another system with the same true curve: its own false alarms, and half the targets' scores drawn anew."""
-    other, scores = study.run(rng, one_scene), matches.targets["score"].copy()
-    half = np.flatnonzero(rng.random(len(scores)) < 0.5)
-    scores[half] = -study.rate_at(rng.random(len(half)))
-    return replace(matches, marks=other.marks, targets=matches.targets | {"score": scores})
-
-
-def trial(study, rng, one_scene):
-    matches = study.run(rng, one_scene)
-    summary, curve = froc.Summary(matches), froc.curve(matches)
-    seen = dict(
-        zip((f"P at {rate:g}" for rate in RATES), holds(summary.detection_probability(RATES), study.truth(RATES)))
-    )
-    if not matches.has_area:
+def curve_checks(study, summary):
+    found = holds(summary.detection_probability(RATES), study.truth(RATES))
+    seen = {f"P at {rate:g}": held for rate, held in zip(RATES, found)}
+    if not summary.matches.has_area:
         seen["CPM"] = holds(summary.cpm(), study.truth(np.array(CPM_RATES)).mean())
         miss = np.exp(np.log1p(-study.truth(np.array(MISS_RATES))).mean())
         seen["miss rate"] = holds(summary.log_average_miss_rate(), miss)
-    (pair,) = froc.compare([matches, equal_rival(study, matches, rng, one_scene)], [2])
-    seen["difference at 2"] = holds(pair.detection_probability.estimate[0], 0)
-    law = froc.fit_power_law(matches)
-    if study.exponent is not None:
-        seen["b"] = holds(law.exponent, study.exponent)
-        seen["a"] = holds(law.intercept, np.log(study.truth(1.0)))
-        seen["paper: b"] = holds(law.paper_exponent, study.exponent)
-    # The paper's bars belong to a fixed threshold, here the one whose true rate is 2, and are stretched to 95%.
-    point = np.count_nonzero(curve.threshold >= -2) - 1
-    hits, alarms = curve.hits[point], curve.false_alarms[point]
-    seen["paper: P"] = abs(hits / curve.targets - study.truth(2.0)) <= 1.96 * posterior.detection_sigma(
-        hits, curve.targets
-    )
-    seen["paper: rate"] = abs(alarms - 2 * study.images) <= 1.96 * posterior.false_alarm_sigma(alarms)
-    seen["law rejected"] = law.p_value < 0.05
     return seen
 
 
-def table(runs, **law):
-    for number, (images, one_scene) in enumerate([(10, False), (30, False), (200, False), (100, True)]):
-        for index, (name, condition) in enumerate(CONDITIONS.items()):
-            study, rng, tally = (
-                Study(images, **law, **condition),
-                np.random.default_rng([images, index]),
-                defaultdict(list),
-            )
-            for _ in range(runs):
-                for what, held in trial(study, rng, one_scene).items():
-                    tally[what].append(held)
-            if number == index == 0:
-                columns = list(tally)
-                print("| Images | Condition | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 2) + "|")
-            cells = [f"{100 * np.mean(tally[what]):.1f}" if what in tally else "" for what in columns]
-            print(f"| {'1 scene' if one_scene else images} | {name} | " + " | ".join(cells) + " |", flush=True)
+def threshold_checks(study, summary):
+    """A simulated score is minus the true rate of a threshold there."""
+    fixed, found = summary.at_threshold(-2), study.truth(2.0)
+    seen = {
+        "fixed: P": holds(fixed.detection_probability, found),
+        "fixed: rate": holds(fixed.rate, 2),
+        "fixed: precision": holds(fixed.precision, study.targets * found / (study.targets * found + 2)),
+    }
+    for point in summary.operating_points([0.5, 4]):
+        seen[f"safe at {point.rate:g}"] = -point.safe_threshold <= point.rate
+    return seen | {"plain at 4": -point.threshold <= point.rate}
+
+
+def paper_checks(study, matches, options):
+    law, curve = froc.fit_power_law(matches, **options), froc.curve(matches)
+    seen = {}
+    if study.exponent is not None:
+        seen["b"] = holds(law.exponent, study.exponent)
+        seen["a"] = holds(law.intercept, np.log(study.truth(1.0)))
+        seen["b, if independent"] = holds(law.paper_exponent, study.exponent)
+    # The paper's bars belong to a fixed threshold, here the one whose true rate is 2, and are stretched to 95%.
+    hits, alarms = curve.hits[curve.index_of(-2)], curve.false_alarms[curve.index_of(-2)]
+    error = abs(hits / curve.targets - study.truth(2.0))
+    seen["paper: P"] = error <= 1.96 * posterior.detection_sigma(hits, curve.targets)
+    seen["paper: rate"] = abs(alarms - 2 * study.images) <= 1.96 * posterior.false_alarm_sigma(alarms)
+    return seen | {"law rejected": law.p_value < 0.05}
+
+
+def difference_check(study, matches, other, rng, options):
+    (pair,) = froc.compare([matches, designs.equal_rival(study, matches, rng, other)], [2], **options)
+    return {"difference at 2": holds(pair.detection_probability.estimate[0], 0)}
+
+
+def curves(**law):
+    def trial(study, one_scene, rng, options):
+        matches = study.run(rng, one_scene)
+        seen = curve_checks(study, froc.Summary(matches, **options))
+        seen |= difference_check(study, matches, study.run(rng, one_scene), rng, options)
+        return seen | paper_checks(study, matches, options)
+
+    for images, name in product((10, 30, 200, "1 scene"), ("independent", "clustered", "unequal", "both")):
+        one_scene = images == "1 scene"
+        study = Study(100 if one_scene else images, **law, **CONDITIONS[name])
+        yield {"Images": images, "Condition": name}, partial(trial, study, one_scene)
+
+
+def thresholds():
+    def trial(study, rng, options):
+        return threshold_checks(study, froc.Summary(study.run(rng), **options))
+
+    for images, name in product((10, 30, 200), ("independent", "both", "strong")):
+        yield {"Images": images, "Condition": name}, partial(trial, Study(images, **CONDITIONS[name]))
+
+
+def groups():
+    def trial(count, sizes, condition, rng, options):
+        drawn = designs.GROUP_SIZES[sizes](rng, count)
+        study, matches = designs.grouped(rng, drawn, targets=3, exponent=None, last_probability=0.92, **condition)
+        summary = froc.Summary(matches, **options)
+        seen = curve_checks(study, summary) | threshold_checks(study, summary)
+        return {key: seen[key] for key in seen if key not in ("P at 0.125", "plain at 4")}
+
+    for count, sizes, name in product((10, 30), designs.GROUP_SIZES, ("both", "strong")):
+        yield {"Groups": count, "Sizes": sizes, "Condition": name}, partial(trial, count, sizes, CONDITIONS[name])
+
+
+def runs():
+    def videos(count, sizes, **condition):
+        def make(rng):
+            study, matches = designs.grouped(rng, sizes(rng, count), targets=2, **condition)
+            return study, designs.without_groups(matches)
+
+        return make
+
+    def trial(make, rng, options):
+        study, matches = make(rng)
+        summary = froc.Summary(matches, **options)
+        seen = curve_checks(study, summary) | threshold_checks(study, summary)
+        kept = {key: seen[key] for key in ("P at 2", "CPM", "fixed: rate", "safe at 4")}
+        return {"runs found": summary.units.kind == "runs"} | kept
+
+    both = CONDITIONS["both"]
+    studies = {
+        "50 independent images": videos(50, lambda rng, count: np.ones(count, int), **both),
+        "500 independent images": videos(500, lambda rng, count: np.ones(count, int), **CONDITIONS["strong"]),
+        "200 pairs": videos(200, lambda rng, count: np.full(count, 2), **both),
+        "30 patients of 6": videos(30, designs.GROUP_SIZES["equal"], **both),
+        "30 patients of 6, alike in difficulty only": videos(30, designs.GROUP_SIZES["equal"], difficulty=0.3),
+        "16 videos of 10 to 60": videos(16, lambda rng, count: rng.integers(10, 61, count), **both),
+        "100 frames, drifting over 3": partial(designs.drifting, shape=(100,), memory=3),
+        "600 frames, drifting over 10": partial(designs.drifting, shape=(600,), memory=10),
+        "20 by 20 tiles, drifting over 1.5": partial(designs.drifting, shape=(20, 20), memory=1.5),
+    }
+    for name, make in studies.items():
+        yield {"Study": name}, partial(trial, make)
+
+
+def subgroups():
+    def trial(images, home, count, condition, rng, options):
+        matches = Study(images, **condition).run(rng)
+        frequency = 1 / np.arange(1, count + 1)
+        labels = rng.choice(count, matches.counts[home], p=frequency / frequency.sum())
+        labelled = designs.labelled(matches, home, labels)
+        equal = froc.by_subgroup(froc.Summary(labelled, **options), "kind", -8)
+        # The second group is made to lose two in five of its hits.
+        in_second = (labels[matches.targets["image"]] if home == "images" else labels) == 1
+        scores = np.where(in_second & (rng.random(len(in_second)) < 0.4), np.nan, matches.targets["score"])
+        worse = replace(labelled, targets=matches.targets | {"score": scores})
+        return {
+            "equal: P differs": equal.p_value < 0.05,
+            "equal: rate differs": equal.rate_p_value < 0.05,
+            "equal: worst named": equal.worst is not None,
+            "one worse: P differs": froc.by_subgroup(froc.Summary(worse, **options), "kind", -8).p_value < 0.05,
+        }
+
+    layouts = [(50, "images", 2), (50, "images", 5), (300, "images", 20), (50, "targets", 3), (300, "targets", 40)]
+    for (images, home, count), name in product(layouts, ("independent", "strong")):
+        labels = {"Images": images, "Subgroups": f"{count} of {home}", "Condition": name}
+        yield labels, partial(trial, images, home, count, CONDITIONS[name])
+
+
+def precision_checks(summary, truth):
+    by_class = summary.average_precision_by_class()
+    true_by_class = truth.average_precision_by_class()
+    return {
+        "AP": holds(summary.average_precision(), truth.average_precision().value),
+        "AP of a class": np.mean([holds(by_class[name], true_by_class[name].value) for name in by_class]),
+    }
+
+
+def precision():
+    def trial(design, images, truths, rng, options):
+        summaries = [froc.Summary(each, **options) for each in design.run_pair(rng, images, weaker(design))]
+        (pair,) = froc.compare_summaries(summaries, [1])
+        true_gap = truths[0].average_precision().value - truths[1].average_precision().value
+        return precision_checks(summaries[0], truths[0]) | {
+            "difference": holds(pair.average_precision.estimate, true_gap)
+        }
+
+    def weaker(design):
+        return replace(design, separation=design.separation - 0.5)
+
+    studies = [
+        (100, designs.Classes(targets=1, false_alarms=3)),
+        (100, designs.Classes(classes=3, targets=4, limits=10)),
+        (100, designs.Classes(classes=12, targets=2, separation=3, recall=0.95)),
+        (100, designs.Classes(classes=30, targets=3, false_alarms=25, rarity=0.5)),
+        (100, designs.Classes(classes=60, targets=5, false_alarms=6, rarity=1.2)),
+        (500, designs.Classes(classes=60, targets=5, false_alarms=6, rarity=1.2)),
+    ]
+    for images, design in studies:
+        large = design.run_pair(np.random.default_rng(0), LARGE, weaker(design))
+        truths = [froc.Summary(each, resamples=100) for each in large]
+        labels = {"Images": images, "Classes": design.classes, "Targets an image": design.targets}
+        yield labels | {"IoU limits": design.limits}, partial(trial, design, images, truths)
+
+
+def readers():
+    truth = froc.reader_study(designs.readings(np.random.default_rng(0), LARGE // 2, 100, 1)).averages["m0"].value
+
+    def trial(cases, count, modalities, design, rng, options):
+        systems = designs.readings(rng, cases, count, modalities)
+        if design == "one reading missing":
+            systems = systems[1:]
+        if design == "other readers in each":
+            systems = [each for each in systems if int(each.reader[1:]) % modalities == int(each.modality[1:])]
+        study = froc.reader_study(systems)
+        return {"mean wAFROC": holds(study.averages["m0"], truth), "equal: modalities differ": study.p_value < 0.05}
+
+    layouts = [(100, 5, 2, "complete"), (60, 3, 2, "complete"), (100, 4, 3, "complete")]
+    layouts += [(100, 5, 3, "one reading missing"), (100, 8, 2, "other readers in each")]
+    for layout in layouts:
+        yield dict(zip(("Cases", "Readers", "Modalities", "Design"), layout)), partial(trial, *layout)
+
+
+def areas():
+    def trial(study, truth, rng, options):
+        summary = froc.Summary(study.run(rng), **options)
+        return {"wAFROC": holds(summary.wafroc(), truth[0]), "case AUC": holds(summary.case_auc(), truth[1])}
+
+    for images, last_rate in product((30, 200), (0.1, 2)):
+        study = Study(images, targets=0.8, last_rate=last_rate, last_probability=0.9, **CONDITIONS["both"])
+        large = froc.Summary(replace(study, images=5 * LARGE).run(np.random.default_rng(0)))
+        truth = large.wafroc().value, large.case_auc().value
+        yield {"Images": images, "True wAFROC": f"{truth[0]:.2f}"}, partial(trial, study, truth)
+
+
+def real():
+    """Images are drawn with replacement from a real study, which thus stands for the truth."""
+    folder = Path(os.environ["RECOGSTAT_REFERENCE_DATA"]) / "froc"
+    trees = [folder / "naip_trees" / f"{name}.csv" for name in ("detections", "targets", "images")]
+    studies = {
+        "aerial trees": (froc.match(*trees, radius=6), 48, 500),
+        "KAIST": (froc.match(folder / "kaist/MLPD_result.json", folder / "kaist/targets_reasonable.json"), 200, 0.1),
+        "COCO sample": (froc.match(folder / "coco100/results.json", folder / "coco100/instances.json"), 100, 0.5),
+    }
+
+    def trial(matches, images, budget, truth, rng, options):
+        drawn = designs.redrawn(matches, rng.integers(matches.images.height, size=images))
+        summary = froc.Summary(drawn, **options)
+        (point,) = summary.operating_points([budget])
+        return precision_checks(summary, truth) | {
+            "safe": truth.at_threshold(point.safe_threshold).rate.value <= budget,
+            "plain": truth.at_threshold(point.threshold).rate.value <= budget,
+        }
+
+    for name, (matches, images, budget) in studies.items():
+        whole = designs.redrawn(matches, np.tile(np.arange(matches.images.height), 20))
+        labels = {"Study": name, "Images": images, "Budget": f"{budget:g} {matches.unit}"}
+        yield labels, partial(trial, matches, images, budget, froc.Summary(whole, resamples=100))
+
+
+TABLES = {
+    "power-law": curves,
+    "saturating": partial(curves, exponent=None, last_probability=0.92),
+    "thresholds": thresholds,
+    "groups": groups,
+    "runs": runs,
+    "subgroups": subgroups,
+    "precision": precision,
+    "areas": areas,
+    "readers": readers,
+    "real": real,
+}
+
+
+def print_table(rows, runs, resamples):
+    """Each row is its labels and a trial, which says of one simulated study which checks came true."""
+    columns = None
+    for labels, trial in rows:
+        rng = np.random.default_rng(zlib.crc32(str(labels).encode()))
+        tally = defaultdict(list)
+        for seed in range(runs):
+            for check, outcome in trial(rng, {"resamples": resamples, "seed": seed}).items():
+                tally[check].append(outcome)
+        cells = labels | {check: f"{100 * np.mean(outcomes):.1f}" for check, outcomes in tally.items()}
+        if columns is None:
+            columns = list(cells)
+            print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+        print("| " + " | ".join(str(cells.get(column, "")) for column in columns) + " |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(TABLES), help=f"some of {', '.join(TABLES)}")
     parser.add_argument("--runs", type=int, default=1000)
-    runs = parser.parse_args().runs
-    print("A true power law (simulated)\n")
-    table(runs)
-    print("\nA saturating curve (simulated)\n")
-    table(runs, exponent=None, last_probability=0.92)
+    parser.add_argument("--resamples", type=int, default=1000)
+    arguments = parser.parse_args()
+    for table in arguments.tables:
+        print(f"\n{table}\n")
+        print_table(TABLES[table](), arguments.runs, arguments.resamples)

@@ -45,13 +45,11 @@ def rate_test(one: Counts, other: Counts, units: Units) -> float:
     if not can_test(one, other, units):
         return np.nan
     parts = (one, other)
-    design_effects = np.maximum([count_design_effect(part.events, part.size, units) for part in parts], 1)
-    design_effects = np.maximum(
-        design_effects, count_design_effect(one.events + other.events, one.size + other.size, units) * 0
-    )
-    exposure = np.array([part.size.sum() for part in parts]) / design_effects
-    events = np.array([part.events.sum() for part in parts]) / design_effects
-    return tail_probability(deviance(events, exposure), 1 / exposure, parts, units)
+    # A small part that happens to lack a cluttered unit seems both quiet and unclustered. The other part knows better.
+    design_effect = max(1, *(count_design_effect(part.events, part.size, units) for part in parts))
+    exposure = np.array([part.size.sum() for part in parts])
+    events = np.array([part.events.sum() for part in parts])
+    return tail_probability(deviance(events, exposure) / design_effect, 1 / exposure, parts, units)
 
 
 def can_test(one: Counts, other: Counts, units: Units) -> bool:

@@ -55,7 +55,10 @@ def fates(matches: Matches, threshold: float, *, kept_only: bool = False) -> pl.
     targets, marks = listed_rows(matches, threshold, kept_only)
     target_fate = np.where(targets["score"] >= threshold, FOUND, MISSED)
     mark_fate = np.where(marks["score"] >= threshold, marks["outcome"], BELOW_THRESHOLD)
-    parts = [fate_table(matches, "target", targets, target_fate), fate_table(matches, "mark", marks, mark_fate)]
+    parts = [
+        rows_with_fates(matches, "target", targets, target_fate),
+        rows_with_fates(matches, "mark", marks, mark_fate),
+    ]
     table = pl.concat(parts, how="diagonal_relaxed")
     return table.select(*(name for name in FIRST_COLUMNS if name in table), pl.exclude(FIRST_COLUMNS))
 
@@ -99,7 +102,7 @@ def listed_rows(matches: Matches, threshold: float, kept_only: bool) -> tuple[Co
     return matches.targets, matches.marks
 
 
-def fate_table(matches: Matches, kind: str, rows: Columns, fate: Array) -> pl.DataFrame:
+def rows_with_fates(matches: Matches, kind: str, rows: Columns, fate: Array) -> pl.DataFrame:
     table = listing(matches, rows, detailed=True).with_columns(kind=pl.lit(kind), fate=FATES[fate])
     table = table.with_columns(pl.col("row").cast(pl.Int64).replace(-1, None))
     if "picture" in matches.images:

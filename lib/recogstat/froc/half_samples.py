@@ -18,8 +18,8 @@ from recogstat.froc.resampling import FEWEST_RESAMPLES, MOST_UNITS, cumulative_w
 from recogstat.froc.units import Units, degrees_of_freedom
 from recogstat.result import Result
 
-BIAS_DECAY = 2 / 3  # the bias falls as this power of the size of the study, as that of a monotone fit does
-BIAS_ERROR = 0.4  # the standard error of an estimated bias, as a share of it
+BIAS_DECAY = 0.75  # the bias falls as this power of the size: between 2/3 for interpolation and 1 for the hit itself
+BIAS_ERROR = 0.5  # the standard error of an estimated bias, as a share of it
 MOST_STEPS = 500  # of one curve
 MOST_WORK = 500_000  # halves × targets × IoU limits, unless that leaves too few halves
 

@@ -91,11 +91,14 @@ class Resamples:
 
     def interval(self, share: Resampled, level: float) -> Estimate:
         """Percentiles of the draws, moved outwards as Student's t moves a normal interval when units are few."""
-        tail = ndtr(-critical_value(level, self.degrees_of_freedom))
-        limits = np.quantile(share.draws, [tail, 1 - tail], axis=-1)
-        # Single images cover well as they are. Groups are fewer and less equal, and fall short without this.
+        student, normal = critical_value(level, self.degrees_of_freedom), critical_value(level)
         if self.units.kind in ("groups", "runs"):
-            limits = np.clip(share.value + (limits - share.value) * self.inflation**0.5, 0, 1)
+            # The draws of a few large units have short tails, so the limits are stretched, not read further out.
+            limits = np.quantile(share.draws, ndtr([-normal, normal]), axis=-1)
+            stretch = student / normal * self.inflation**0.5
+            limits = np.clip(share.value + (limits - share.value) * stretch, 0, 1)
+        else:
+            limits = np.quantile(share.draws, ndtr([-student, student]), axis=-1)
         return Estimate(share.value[()], np.minimum(limits[0], share.value), np.maximum(limits[1], share.value))
 
     def read(self, rates: Array, per_image: bool = False) -> Resampled:

@@ -15,10 +15,10 @@ from recogstat.froc.matching.matches import Matches
 from recogstat.memo import once_each
 from recogstat.result import Result
 
-FEWEST_RUNS = 10
-SHORTEST_RUN = 4
+FEWEST_IMAGES = 40  # with fewer, the test could hardly pass
 LAGS = 3
 PLAINLY_ALIKE = 3.0  # standard errors
+FEWEST_RUNS = 6
 RUN_PER_REACH = 4
 
 
@@ -35,7 +35,7 @@ class Runs(Result):
 def find_runs(matches: Matches) -> Runs | None:
     """Runs of neighbouring images, or None unless neighbours are plainly alike."""
     images = matches.images.height
-    if images < FEWEST_RUNS * SHORTEST_RUN:
+    if images < FEWEST_IMAGES:
         return None
     errors = excess_events(matches)
     orders = {"id": natural_order(matches.images["image"])}
@@ -44,10 +44,14 @@ def find_runs(matches: Matches) -> Runs | None:
     for ordered_by, order in orders.items():
         series = [each[order] for each in errors]
         if likeness(series) > PLAINLY_ALIKE:
-            length = RUN_PER_REACH * max(map(reach, series))
-            count = max(images // length, FEWEST_RUNS)
+            count = count_runs(images, max(map(first_unlike_lag, series)))
             return Runs(count, np.argsort(order) * count // images, ordered_by)
     return None
+
+
+def count_runs(images: int, reach: int) -> int:
+    """Runs are few even where the reach is short: tiles listed row by row are also like those a whole row away."""
+    return max(min(images // (RUN_PER_REACH * reach), round(images ** (1 / 3))), FEWEST_RUNS)
 
 
 def natural_order(ids: pl.Series) -> Array:
@@ -101,8 +105,8 @@ def likeness(series: list[Array]) -> float:
     return max(*scores, sum(scores) / len(scores) ** 0.5)
 
 
-def reach(values: Array) -> int:
-    """The first distance at which images are no longer alike."""
+def first_unlike_lag(values: Array) -> int:
+    """How far the likeness reaches: the first distance at which the autocorrelation is not positive."""
     spectrum = np.fft.rfft(values, 2 * len(values))
     covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: len(values)]
     return max(int(np.argmax(covariance <= 0)), 1)

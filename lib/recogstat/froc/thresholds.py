@@ -102,10 +102,18 @@ class Tally:
 def tally_at(matches: Matches, units: Units, threshold: float) -> Tally:
     return Tally(
         targets=units.tally(matches.targets),
-        hits=units.tally(matches.targets, matches.targets["score"] >= threshold),
-        false_alarms=units.tally(matches.marks, matches.is_false_alarm & (matches.marks["score"] >= threshold)),
+        hits=hits_at(matches, units, threshold),
+        false_alarms=false_alarms_at(matches, units, threshold),
         exposure=units.total(matches.exposure),
     )
+
+
+def hits_at(matches: Matches, units: Units, threshold: float) -> Array:
+    return units.tally(matches.targets, matches.targets["score"] >= threshold)
+
+
+def false_alarms_at(matches: Matches, units: Units, threshold: float) -> Array:
+    return units.tally(matches.marks, matches.is_false_alarm & (matches.marks["score"] >= threshold))
 
 
 def check_threshold(threshold: float) -> None:
@@ -134,9 +142,10 @@ def safe_point(matches: Matches, units: Units, rate: float, level: float) -> int
     """
     observed = curve(matches)
     at_budget = int(observed.index_at(np.array(rate)))
-    tally = tally_at(matches, units, observed.threshold[at_budget])
-    measured = cluster_robust.count_design_effect(tally.false_alarms, tally.exposure, units)
-    design_effect = cluster_robust.cautious(measured, tally.exposure, units, level)
+    alarms = false_alarms_at(matches, units, observed.threshold[at_budget])
+    exposure = units.total(matches.exposure)
+    measured = cluster_robust.count_design_effect(alarms, exposure, units)
+    design_effect = cluster_robust.cautious(measured, exposure, units, level)
     within = bisect_right(
         observed.false_alarms,
         rate * observed.exposure,
@@ -151,7 +160,8 @@ def operating_point(matches: Matches, units: Units, rate: float, found: Estimate
     budget = rate * observed.exposure
     point = observed.index_at(np.array(rate))
     hits = int(observed.hits[point])
-    safe = judge_threshold(matches, units, observed.threshold[safe_point(matches, units, rate, level)], level)
+    safe = safe_point(matches, units, rate, level)
+    safe_hits = hits_at(matches, units, observed.threshold[safe])
     return OperatingPoint(
         rate=float(rate),
         threshold=float(observed.threshold[point]),
@@ -160,9 +170,9 @@ def operating_point(matches: Matches, units: Units, rate: float, found: Estimate
         false_alarms=int(observed.false_alarms[point]),
         past_end=bool(budget > observed.false_alarms[-1] * (1 + 1e-12)),
         few_events=bool(min(hits, observed.targets - hits, budget) < FEW_EVENTS),
-        safe_threshold=safe.threshold,
-        safe_hits=safe.hits,
-        safe_false_alarms=safe.false_alarms,
-        safe_detection_probability=safe.detection_probability,
-        safe_cost=(hits - safe.hits) / (observed.targets or np.nan),
+        safe_threshold=float(observed.threshold[safe]),
+        safe_hits=int(observed.hits[safe]),
+        safe_false_alarms=int(observed.false_alarms[safe]),
+        safe_detection_probability=cluster_robust.share_interval(safe_hits, units.tally(matches.targets), units, level),
+        safe_cost=float((hits - observed.hits[safe]) / (observed.targets or np.nan)),
     )

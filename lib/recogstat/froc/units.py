@@ -60,6 +60,8 @@ class Units(Result):
 
     def tally(self, rows: Columns, kept: Array | slice = slice(None)) -> Array:
         """How many of the marks or targets that are `kept` lie in each unit."""
+        if self.bounds is None:  # by image first, which spares looking up the unit of millions of rows
+            return self.total(np.bincount(rows["image"][kept], minlength=len(self.of_image))).astype(np.int64)
         return np.bincount(self.of(rows)[kept], minlength=self.count)
 
     def total(self, per_image: Array) -> Array:
