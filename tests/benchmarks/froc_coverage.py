@@ -1,6 +1,6 @@
 """How often the FROC intervals hold a known truth, and how often the tests cry wolf. Prints Markdown tables.
 
-All studies are simulated, but for those of the table `real`, which needs RECOGSTAT_REFERENCE_DATA.
+All studies are simulated, but for those of the tables `real` and `halves`, which need RECOGSTAT_REFERENCE_DATA.
 """
 
 import argparse
@@ -23,8 +23,6 @@ from recogstat.froc.simulate import Study
 RATES = np.array([0.125, 0.5, 2, 8])
 CONDITIONS = {
     "independent": {},
-    "clustered": {"clustering": 0.5},
-    "unequal": {"difficulty": 0.3},
     "both": {"clustering": 0.5, "difficulty": 0.3},
     "strong": {"clustering": 1.5, "difficulty": 0.5},
 }
@@ -85,7 +83,7 @@ def curves(**law):
         seen |= difference_check(study, matches, study.run(rng, one_scene), rng, options)
         return seen | paper_checks(study, matches, options)
 
-    for images, name in product((10, 30, 200, "1 scene"), ("independent", "clustered", "unequal", "both")):
+    for images, name in product((10, 30, 200, "1 scene"), ("independent", "both")):
         one_scene = images == "1 scene"
         study = Study(100 if one_scene else images, **law, **CONDITIONS[name])
         yield {"Images": images, "Condition": name}, partial(trial, study, one_scene)
@@ -232,12 +230,20 @@ def areas():
         yield {"Images": images, "True wAFROC": f"{truth[0]:.2f}"}, partial(trial, study, truth)
 
 
+def reference_folder():
+    return Path(os.environ["RECOGSTAT_REFERENCE_DATA"]) / "froc"
+
+
+def aerial_trees():
+    files = [reference_folder() / "naip_trees" / f"{name}.csv" for name in ("detections", "targets", "images")]
+    return froc.match(*files, radius=6)
+
+
 def real():
     """Images are drawn with replacement from a real study, which thus stands for the truth."""
-    folder = Path(os.environ["RECOGSTAT_REFERENCE_DATA"]) / "froc"
-    trees = [folder / "naip_trees" / f"{name}.csv" for name in ("detections", "targets", "images")]
+    folder = reference_folder()
     studies = {
-        "aerial trees": (froc.match(*trees, radius=6), 48, 500),
+        "aerial trees": (aerial_trees(), 48, 500),
         "KAIST": (froc.match(folder / "kaist/MLPD_result.json", folder / "kaist/targets_reasonable.json"), 200, 0.1),
         "COCO sample": (froc.match(folder / "coco100/results.json", folder / "coco100/instances.json"), 100, 0.5),
     }
@@ -257,6 +263,26 @@ def real():
         yield labels, partial(trial, matches, images, budget, froc.Summary(whole, resamples=100))
 
 
+def halves():
+    """A threshold is chosen on half of the aerial tiles, and tried on the other half and on them all."""
+    matches = aerial_trees()
+    whole = froc.Summary(matches)
+
+    def trial(budget, rng, options):
+        labelled = designs.labelled(matches, "images", rng.permutation(matches.images.height) % 2)
+        chosen_on, held_out = froc.Summary(labelled, **options).subgroups("kind").values()
+        (point,) = chosen_on.operating_points([budget])
+        return {
+            "plain, other half": held_out.at_threshold(point.threshold).rate.value <= budget,
+            "safe, other half": held_out.at_threshold(point.safe_threshold).rate.value <= budget,
+            "safe, all tiles": whole.at_threshold(point.safe_threshold).rate.value <= budget,
+            "cost in points": point.safe_cost,
+        }
+
+    for budget in (200, 500, 2000):
+        yield {"Budget per km²": budget}, partial(trial, budget)
+
+
 TABLES = {
     "power-law": curves,
     "saturating": partial(curves, exponent=None, last_probability=0.92),
@@ -268,6 +294,7 @@ TABLES = {
     "areas": areas,
     "readers": readers,
     "real": real,
+    "halves": halves,
 }
 
 
@@ -290,8 +317,8 @@ def print_table(rows, runs, resamples):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), help=f"some of {', '.join(TABLES)}")
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--resamples", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--resamples", type=int, default=400)
     arguments = parser.parse_args()
     for table in arguments.tables:
         print(f"\n{table}\n")

@@ -128,3 +128,64 @@ def test_correlation_is_pearsons_r_and_peaks_on_the_template():
     assert scores[0, 0] == 0
     found = froc.detect(np.dstack([image] * 3), template, threshold=0.9)
     assert np.concatenate(list(found.values())) == pytest.approx([33, 22, 1])
+
+
+def test_clustering_is_fishers_test_of_dispersion():
+    counts = [0, 1, 9, 2, 0, 4, 0, 0, 7, 1]
+    marks = {"image": np.repeat(np.arange(10), counts), "score": np.ones(24), "hit": np.zeros(24, bool)}
+    result = froc.false_alarm_clustering(froc.match(marks, images={"image": range(10), "targets": [1] * 10}))
+    assert result.p_value == pytest.approx(stats.chisquare(counts).pvalue)
+    assert result.clustered
+    assert not froc.false_alarm_clustering(Study(200).run(np.random.default_rng(0))).clustered
+
+
+def test_the_posteriors_at_the_end_of_the_papers_curve():
+    marks = {"score": -np.arange(3787), "hit": np.arange(3787) < 99}
+    result = posterior.at_end(froc.curve(froc.match(marks, images={"image": ["A"], "targets": [136]})))
+    assert (result.sigma_y, result.sigma_x) == pytest.approx((0.0378883, 60.7371), rel=2e-6)
+
+
+def test_remembered_arrays_refuse_writing_and_results_show_themselves():
+    matches = Study(20).run(np.random.default_rng(0))
+    curve, summary, law = froc.curve(matches), froc.Summary(matches), froc.fit_power_law(matches)
+    for array in (curve.hits, curve.threshold, curve.turns, law.points, summary.units.of_image):
+        with pytest.raises(ValueError, match="read-only"):
+            array[:] = 0
+    for result in (curve, summary, law, summary.at_threshold(-1), *summary.operating_points([1])):
+        assert "\n" not in repr(result) and "0x" not in repr(result)
+        assert "<table>" in result._repr_html_()
+
+
+def test_no_figure_depends_on_what_was_asked_before():
+    figures = [froc.Summary.cpm, froc.Summary.average_precision, lambda each: each.operating_points([1])]
+    for images in (5, 50):
+        forwards, backwards = (froc.Summary(Study(images).run(np.random.default_rng(0))) for _ in range(2))
+        assert [figure(forwards) for figure in figures] == [figure(backwards) for figure in figures[::-1]][::-1]
+
+
+def ranked(name, early, late):
+    """On each of 40 images, `early` targets are found before the first of two false alarms, and `late` after it."""
+    scores = np.tile([3] * early + [2] + [1] * late + [0], 40)
+    marks = {"image": np.repeat(np.arange(40), early + late + 2), "score": scores, "hit": scores % 2}
+    return froc.match(marks, images={"image": range(40), "targets": [10] * 40}, name=name)
+
+
+def test_where_curves_cross():
+    systems = [ranked("quick", 5, 1), ranked("thorough", 2, 7), ranked("poor", 1, 1)]
+    for order in (systems, systems[1::-1]):
+        crossed = froc.compare(order, [0.25])[0]
+        leads = {crossed.first: crossed.first_leads_at.tolist(), crossed.second: crossed.second_leads_at.tolist()}
+        assert leads == {"quick": [0.125, 0.25, 0.5], "thorough": [1, 2, 4, 8]}
+        assert crossed.crossing == 1
+    assert np.isnan(froc.compare(systems, [0.25])[1].crossing)
+
+
+@pytest.mark.parametrize("images", [1, 3, 50])
+@pytest.mark.parametrize(("targets", "last_rate"), [(0, 0), (0, 2), (2, 0)])
+def test_studies_with_no_target_or_no_mark_give_answers(images, targets, last_rate):
+    study = Study(images, targets=targets, last_rate=last_rate, last_probability=1e-9)
+    summary = froc.Summary(study.run(np.random.default_rng(0)), resamples=100)
+    (point,) = summary.operating_points([100])
+    found = [point.detection_probability, point.safe_detection_probability, summary.average_precision()]
+    assert [each.value for each in found] == pytest.approx([0 if targets else np.nan] * 3, nan_ok=True)
+    assert froc.compare_summaries([summary, summary], [1])[0].identical

@@ -60,7 +60,7 @@ def share_interval(successes: Array, trials: Array, units: Units, level: float) 
     if not total:
         return Estimate(np.nan, np.nan, np.nan)
     design_effect = 1.0
-    if units.can_resample(trials):
+    if np.count_nonzero(trials) > 1:
         design_effect = cautious(share_design_effect(successes, trials, units), trials, units, level)
     return wilson(successes.sum() / total, total / design_effect, level)
 

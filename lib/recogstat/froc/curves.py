@@ -78,10 +78,9 @@ class Curve(Result):
         """The ends of the curve and the points where it changes direction."""
         rises = np.diff(self.hits) > 0
         advances = np.diff(self.false_alarms) > 0
-        stays_level = ~rises[1:] & ~rises[:-1]
-        stays_upright = ~advances[1:] & ~advances[:-1]
-        bends = np.flatnonzero(~(stays_level | stays_upright)) + 1
-        return read_only(np.unique(np.concatenate([[0], bends, [len(rises)]])))
+        is_turn = np.ones(len(self.hits), bool)
+        is_turn[1:-1] = (rises[1:] | rises[:-1]) & (advances[1:] | advances[:-1])
+        return read_only(np.flatnonzero(is_turn))
 
     def corners(self, most: int) -> Array:
         """The turns, or if there are over `most`, a spread of them that keeps the curve's shape."""

@@ -13,15 +13,14 @@ import numpy as np
 from recogstat.estimate import Array, Difference, Estimate, difference, wilson
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.matching.matches import Matches, Outcome
-from recogstat.froc.precision_recall import area, precision_recall, rows_by_class
-from recogstat.froc.resampling import FEWEST_RESAMPLES, MOST_UNITS, cumulative_weights
-from recogstat.froc.units import Units, degrees_of_freedom
+from recogstat.froc.precision_recall import area, precision_recall_curve, rows_by_class
+from recogstat.froc.resampling import FEWEST_RESAMPLES, MOST_UNITS, Resamples, cumulative_weights
 from recogstat.result import Result
 
 BIAS_DECAY = 0.75  # the bias falls as this power of the size: between 2/3 for interpolation and 1 for the hit itself
 BIAS_ERROR = 0.5  # the standard error of an estimated bias, as a share of it
 MOST_STEPS = 500  # of one curve
-MOST_WORK = 500_000  # halves × targets × IoU limits, unless that leaves too few halves
+MOST_WORK = 300_000  # halves × targets, unless that leaves too few halves
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,31 +58,42 @@ class HalvedPrecision(Result):
     mean: Halved
 
 
-def halve_precision(matches: Matches, units: Units, resamples: int, seed: int) -> HalvedPrecision:
-    """Systems with the same `units`, `resamples` and `seed` are scored on the same halves."""
-    observed = precision_recall(matches)
-    rng = np.random.default_rng([seed, 2])
-    units = units.at_most(MOST_UNITS)
-    count = int(np.clip(MOST_WORK // max(matches.found_scores.size, 1), FEWEST_RESAMPLES, resamples))
-    if units.can_resample(units.tally(matches.targets)):
-        kept = random_halves(units.count, count, rng)
-        target_unit, mark_unit = units.of(matches.targets), units.of(matches.marks)
-    else:
-        kept = random_halves(MOST_UNITS, count, rng)
-        target_unit, mark_unit = random_units(matches.targets, rng), random_units(matches.marks, rng)
+@dataclass(frozen=True)
+class Halves:
+    """`kept` is units × halves, 1 where a unit is kept. A first column, before the halves, keeps them all."""
 
-    freedom = degrees_of_freedom(np.bincount(target_unit))
+    kept: Array
+    target_unit: Array
+    mark_unit: Array
+
+
+def halve_precision(resamples: Resamples) -> HalvedPrecision:
+    """Systems whose resamples have the same weights are scored on the same halves."""
+    matches, freedom = resamples.matches, resamples.degrees_of_freedom
+    halves = draw_halves(resamples)
     classes = max(matches.classes, 1)
     rows = zip(rows_by_class(matches.targets, classes), rows_by_class(matches.marks, classes))
+    with_targets = [(targets, marks) for targets, marks in rows if len(targets)]
+    observed = precision_recall_curve(matches)
     by_class = {}
-    for (name, value), (targets, marks) in zip(observed.by_class.items(), (each for each in rows if len(each[0]))):
-        shifts = class_shifts(matches, targets, marks, target_unit[targets], mark_unit[marks], kept)
+    for (name, value), (targets, marks) in zip(observed.by_class.items(), with_targets):
+        shifts = class_shifts(matches, targets, marks, halves)
         by_class[name] = Halved(value, shifts, bias_from(shifts), len(targets), freedom)
-    return HalvedPrecision(by_class, mean_of(list(by_class.values()), freedom))
+    return HalvedPrecision(by_class, mean_of(list(by_class.values()), observed.mean, freedom))
+
+
+def draw_halves(resamples: Resamples) -> Halves:
+    matches, units = resamples.matches, resamples.units
+    count = int(np.clip(MOST_WORK // max(matches.counts["targets"], 1), FEWEST_RESAMPLES, resamples.count))
+    if resamples.targets_by_unit:
+        kept = random_halves(units.count, count, np.random.default_rng([resamples.seed, 2]))
+        return Halves(kept, units.of(matches.targets), units.of(matches.marks))
+    rng = np.random.default_rng([resamples.seed, 3, resamples.stream])
+    kept = random_halves(MOST_UNITS, count, rng)
+    return Halves(kept, random_units(matches.targets, rng), random_units(matches.marks, rng))
 
 
 def random_halves(units: int, count: int, rng: np.random.Generator) -> Array:
-    """Units × halves, 1 where a unit is kept. A first column, before the halves, keeps them all."""
     alternate = (np.arange(count)[:, None] + np.arange(units)) % 2
     return np.vstack([np.ones(units), rng.permuted(alternate, axis=1)]).T.astype(np.float32, order="C")
 
@@ -94,10 +104,9 @@ def random_units(rows: Columns, rng: np.random.Generator) -> Array:
     return rng.integers(MOST_UNITS, size=len(order))[np.argsort(order)]
 
 
-def class_shifts(
-    matches: Matches, targets: Array, marks: Array, target_unit: Array, mark_unit: Array, kept: Array
-) -> Array:
+def class_shifts(matches: Matches, targets: Array, marks: Array, halves: Halves) -> Array:
     """Each half's average precision for one class, less the whole's. NaN where a half has none of its targets."""
+    kept, target_unit, mark_unit = halves.kept, halves.target_unit[targets], halves.mark_unit[marks]
     to_find = np.bincount(target_unit, minlength=len(kept)).astype(kept.dtype) @ kept
     mark_scores = matches.marks["score"][marks]
     areas = np.zeros(kept.shape[1])
@@ -139,11 +148,10 @@ def holding(value: float, limits: Estimate) -> Estimate:
     return Estimate(value, min(limits.low, value), max(limits.high, value))
 
 
-def mean_of(classes: list[Halved], freedom: float) -> Halved:
+def mean_of(classes: list[Halved], value: float, freedom: float) -> Halved:
     """A half's mean is over the classes that it holds, so the chance of missing a rare class adds to the variance."""
     if not classes:
         return Halved(np.nan, np.zeros(1), np.nan, 0, freedom)
-    value = float(np.mean([each.value for each in classes]))
     in_halves = np.array([each.value + each.shifts for each in classes])
     shifts = np.ma.masked_invalid(in_halves).mean(axis=0).filled(np.nan) - value
     bias = float(np.mean([each.bias for each in classes]))

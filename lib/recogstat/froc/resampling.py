@@ -113,10 +113,9 @@ class Resamples:
 
     def exposure(self, per_image: bool = False) -> Array:
         """What each resample searched."""
-        amounts = np.ones(self.matches.images.height) if per_image else self.matches.exposure
-        if not self.alarms_by_unit:
-            return np.full(self.count, amounts.sum())
-        return self.units.total(amounts) @ self.weights.units
+        if per_image and self.matches.has_area:
+            return self._total(np.ones(self.matches.images.height))
+        return self._exposure
 
     def at(self, thresholds: Array) -> tuple[Array, Array]:
         """Falling thresholds × resamples: the detection probability, and the weighted count of false alarms."""
@@ -130,6 +129,15 @@ class Resamples:
         hits /= hits[-1] + self.weights.unseen_misses
         alarms += self.weights.unseen_alarms
         return read_only(hits[:-1]), read_only(alarms[:-1])
+
+    def _total(self, per_image: Array) -> Array:
+        if not self.alarms_by_unit:
+            return np.full(self.count, per_image.sum())
+        return self.units.total(per_image) @ self.weights.units
+
+    @cached_property
+    def _exposure(self) -> Array:
+        return read_only(self._total(self.matches.exposure))
 
     @cached_property
     def _curves(self) -> tuple[Array, Array]:

@@ -34,8 +34,8 @@ class Subgroup(Result):
     few_targets : bool
         Whether it has under 10 targets. Its detection probability is then neither tested nor ranked.
     few_units : bool
-        Whether its targets lie in under five independent units. Its intervals then take them as independent, and
-        speak only for those units.
+        Whether its targets lie in under five independent units. These say little of how units differ, so its
+        intervals may be too narrow.
     """
 
     images: int

@@ -86,10 +86,9 @@ class Summary(Result):
 
     def operating_points(self, rates: Rates) -> list[OperatingPoint]:
         """For each budget in `rates`: the threshold that meets it here, one that is safe, and what each finds."""
-        return [
-            thresholds.operating_point(self.matches, self.units, rate, found, self.level)
-            for rate, found in zip(checked_rates(rates), self.detection_probability(rates))
-        ]
+        wanted = checked_rates(rates)
+        found = self.detection_probability(wanted)
+        return thresholds.operating_points(self.matches, self.units, wanted, found, self.level)
 
     def at_threshold(self, threshold: float) -> AtThreshold:
         """Judge a threshold that was chosen on other data. A mark that scores exactly `threshold` is kept."""
@@ -137,7 +136,7 @@ class Summary(Result):
     @cached_property
     def halved_precision(self) -> HalvedPrecision:
         """What the intervals of average precision, and its differences between systems, are made from."""
-        return halve_precision(self.matches, self.units, self.resamples.count, self.resamples.seed)
+        return halve_precision(self.resamples)
 
     def subgroups(self, by: str) -> dict[str, "Summary"]:
         """A summary for each value of a column of the targets or the images. See `froc.subgroups`."""

@@ -135,44 +135,50 @@ def judge_threshold(matches: Matches, units: Units, threshold: float, level: flo
     )
 
 
-def safe_point(matches: Matches, units: Units, rate: float, level: float) -> int:
-    """The last point of the curve whose rate has an upper confidence limit within the budget.
+def operating_points(
+    matches: Matches, units: Units, rates: Array, found: Estimate, level: float
+) -> list[OperatingPoint]:
+    """`found` is the detection probability at each rate."""
+    observed = curve(matches)
+    targets = units.tally(matches.targets)
+    points = []
+    for rate, point, detection_probability in zip(rates, observed.index_at(rates), found):
+        budget = rate * observed.exposure
+        hits = int(observed.hits[point])
+        safe = safe_point(matches, units, budget, point, level)
+        safe_hits = hits_at(matches, units, observed.threshold[safe])
+        points.append(
+            OperatingPoint(
+                rate=float(rate),
+                threshold=float(observed.threshold[point]),
+                detection_probability=detection_probability,
+                hits=hits,
+                false_alarms=int(observed.false_alarms[point]),
+                past_end=bool(budget > observed.false_alarms[-1] * (1 + 1e-12)),
+                few_events=bool(min(hits, observed.targets - hits, budget) < FEW_EVENTS),
+                safe_threshold=float(observed.threshold[safe]),
+                safe_hits=int(observed.hits[safe]),
+                safe_false_alarms=int(observed.false_alarms[safe]),
+                safe_detection_probability=cluster_robust.share_interval(safe_hits, targets, units, level),
+                safe_cost=float((hits - observed.hits[safe]) / (observed.targets or np.nan)),
+            )
+        )
+    return points
+
+
+def safe_point(matches: Matches, units: Units, budget: float, at_budget: int, level: float) -> int:
+    """The last point of the curve whose false alarms have an upper confidence limit within `budget`, a count.
 
     Clustering is measured at the budget, where the promise would be broken, and not at the fewer false alarms kept.
     """
     observed = curve(matches)
-    at_budget = int(observed.index_at(np.array(rate)))
     alarms = false_alarms_at(matches, units, observed.threshold[at_budget])
     exposure = units.total(matches.exposure)
     measured = cluster_robust.count_design_effect(alarms, exposure, units)
     design_effect = cluster_robust.cautious(measured, exposure, units, level)
-    within = bisect_right(
-        observed.false_alarms,
-        rate * observed.exposure,
-        hi=at_budget + 1,
-        key=lambda count: cluster_robust.most_expected(count, design_effect, level),
-    )
-    return max(within - 1, 0)
 
+    def upper_limit(count: int) -> float:
+        return cluster_robust.most_expected(count, design_effect, level)
 
-def operating_point(matches: Matches, units: Units, rate: float, found: Estimate, level: float) -> OperatingPoint:
-    observed = curve(matches)
-    budget = rate * observed.exposure
-    point = observed.index_at(np.array(rate))
-    hits = int(observed.hits[point])
-    safe = safe_point(matches, units, rate, level)
-    safe_hits = hits_at(matches, units, observed.threshold[safe])
-    return OperatingPoint(
-        rate=float(rate),
-        threshold=float(observed.threshold[point]),
-        detection_probability=found,
-        hits=hits,
-        false_alarms=int(observed.false_alarms[point]),
-        past_end=bool(budget > observed.false_alarms[-1] * (1 + 1e-12)),
-        few_events=bool(min(hits, observed.targets - hits, budget) < FEW_EVENTS),
-        safe_threshold=float(observed.threshold[safe]),
-        safe_hits=int(observed.hits[safe]),
-        safe_false_alarms=int(observed.false_alarms[safe]),
-        safe_detection_probability=cluster_robust.share_interval(safe_hits, units.tally(matches.targets), units, level),
-        safe_cost=float((hits - observed.hits[safe]) / (observed.targets or np.nan)),
-    )
+    safe_points = bisect_right(observed.false_alarms, budget, hi=at_budget + 1, key=upper_limit)
+    return max(safe_points - 1, 0)
