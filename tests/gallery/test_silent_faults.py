@@ -120,6 +120,10 @@ def test_totals(tmp_path):
     unlabelled = np.column_stack([MATRIX, MATRIX.sum(axis=1)])
     with pytest.raises(InputError, match="total of the others"):
         read_arrays(tmp_path, scores=np.vstack([unlabelled, unlabelled.sum(axis=0)]))
+    for name, values in (("best", frame.max(axis=1)), ("age", 20 + IDS)):
+        frame.assign(**{name: values}).loc[NAMES * 3].add(np.arange(180)[:, None]).to_csv(tmp_path / "s.csv")
+        with pytest.raises(InputError, match=f"'{name}' has no probe"):
+            rank_one(gallery.read(tmp_path / "s.csv"))
     assert Scores.from_matrix(frame.rename(index={"s60": "Max"}, columns={"s60": "Max"})).size == SIZE
 
 
@@ -148,7 +152,7 @@ def test_openbr_leaves_label_minus_1_out(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("lump", "lumped", "probed"), [("background", 40, False), ("-1", 5, True), ("Unknown", 3, True)]
+    ("lump", "lumped", "probed"), [("background", 40, False), ("-1", 5, True), ("Unknown", 3, True), ("0", 20, True)]
 )
 def test_an_id_that_lumps_strangers_is_not_one_subject(lump, lumped, probed):
     ids = [lump] * lumped + NAMES[lumped:]
@@ -176,6 +180,37 @@ def test_padding_is_no_win(code):
     assert "write -inf" not in str(stop.value)
 
 
+@pytest.mark.parametrize(("code", "scored"), [(0, 0.1), (-1, 0.5), (-1e9, 0.7)])
+def test_padding_with_a_number_is_no_win(code, scored):
+    is_scored = (OFFSET == 0) | (np.random.default_rng(0).random(OFFSET.shape) < scored)
+    with pytest.raises(InputError, match="unscored"):
+        Scores.from_matrix(np.where(is_scored, MATRIX + 8, code))
+
+
+def test_a_few_probes_best_scores_in_a_large_gallery():
+    matrix = np.random.default_rng(0).normal(size=(10, 5000)) + 4 * np.eye(10, 5000)
+    with pytest.raises(InputError, match="unscored"):
+        Scores.from_matrix(np.where(matrix >= np.sort(matrix)[:, [-5]], matrix, -np.inf), range(10), range(5000))
+
+
+def test_half_a_matrix():
+    with pytest.raises(InputError, match="triangle"):
+        Scores.from_matrix(np.triu(MATRIX @ MATRIX.T), IDS // 3, IDS // 3)
+
+
+def test_a_mask_of_the_pairs_to_keep_is_no_mask_of_mates():
+    with pytest.raises(InputError, match="98% of the pairs as mates"):
+        Scores.from_matrix(MATRIX, mask=OFFSET > 0)
+
+
+def test_notes_and_row_numbers_beside_a_matrix(tmp_path):
+    frame = pd.DataFrame(MATRIX, pd.Index(NAMES, name="who"), NAMES).assign(notes=["blurred"] + [None] * 59)
+    frame.reset_index().to_csv(tmp_path / "s.csv")
+    scores = gallery.read(tmp_path / "s.csv")
+    assert (scores.size, rank_one(scores)) == (SIZE, FIRST.mean())
+    assert scores.log.unused == ("column 1 of s.csv", "column 63 of s.csv")
+
+
 def test_padding_at_random_is_no_win():
     rng = np.random.default_rng(0)
     matrix = np.where(
@@ -187,6 +222,9 @@ def test_padding_at_random_is_no_win():
 
 def test_a_matcher_s_own_floor_is_no_padding():
     assert Scores.from_matrix(np.maximum(MATRIX, 1)).log.warnings == ()
+    assert Scores.from_matrix(np.where((IDS[:, None] < 9) | (IDS > 55), -1, MATRIX + 99)).log.warnings == ()
+    only_mates = np.hstack([np.diag(9 + MATRIX[row]) for row in range(3)])
+    assert rank_one(Scores.from_matrix(only_mates, IDS, np.tile(IDS, 3))) == 1
     assert "cut off" in Scores.from_matrix(np.where(MATRIX > 2, MATRIX, -np.inf)).log.notes[-1]
     assert "counts as a win" in Scores.from_matrix(np.where(OFFSET == 1, -np.inf, MATRIX)).log.warnings[0]
 

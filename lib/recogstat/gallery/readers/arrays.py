@@ -1,5 +1,6 @@
 """A file of arrays: a score matrix, embeddings of probes and templates, labelled embeddings or candidate lists."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,14 +59,19 @@ def _kind(named: NamedArrays, options: Options) -> str:
     if not kinds or (kinds == ["probe_embeddings"] and not named.has("gallery_embeddings")):
         raise InputError(
             f"{named.path} holds {examples(named.stored, 8)}. Save scores, or embeddings and labels, or "
-            "probe_embeddings and gallery_embeddings. Or say which is which, as in --columns scores=NAME."
+            "probe_embeddings and gallery_embeddings. Or say which is which, as in --columns scores=NAME or, for "
+            "lists from a vector index, --columns distances=D,candidates=I."
         )
     return kinds[0]
 
 
 def _labels(named: NamedArrays) -> Samples:
-    names = named.get("samples") if named.meanings.get("samples") != named.meanings.get("labels") else None
-    return Samples(named.get("labels"), names, named.get("cameras"))
+    """An array of names is the samples' only if there is one for each: it may also name the classes."""
+    labels, names = named.load("labels"), None
+    for name in named.meanings.get("samples", []):
+        if name not in named.used and math.prod(named.stored[name].shape) == labels.size and names is None:
+            names = named.take(name)
+    return Samples(labels, names, named.get("cameras"))
 
 
 def _labelled(named: NamedArrays, options: Options) -> Contents:
@@ -96,7 +102,7 @@ def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
         raise InputError(
             f"{place}: of {examples(named.stored, 8)}, none is probe_ids. Name the ids probe_ids and gallery_ids, "
             "point to them with --columns probe_ids=NAME,gallery_ids=NAME, or save the scores alone if the mates are "
-            "on the diagonal."
+            "on the diagonal. For embeddings, write --columns embeddings=NAME,labels=NAME."
         )
     if isinstance(source, Matrix) and probes.cameras is None and templates.cameras is None:
         return bare_matrix(source, options, place)

@@ -1,11 +1,12 @@
 """A matrix in a table, with or without ids along its edges."""
 
 import re
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
 
-from recogstat.errors import InputError
+from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.gallery.readers.bare import bare_matrix
 from recogstat.gallery.readers.contents import Contents, Options
@@ -14,7 +15,8 @@ from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.frames import refuse_totals
 from recogstat.gallery.scoring.samples import Samples
 from recogstat.gallery.scoring.sources import Matrix, spread_rows
-from recogstat.tables import Table, as_text
+from recogstat.tables import Table, as_text, simplify
+from recogstat.tables.numbers import GAPS
 
 FRACTION = r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?"
 PANDAS_INDEX = "__index_level_0__"
@@ -42,43 +44,53 @@ def read(table: Table, options: Options) -> Contents:
         return _under_headings(table, options)
     across, down = first_row(table), _texts(table.frame[1:, 0])
     body, columns = table.take(slice(1, None)), table.frame.columns
-    if _lacks_corner(table, across):
+    if _lacks_corner(across):
         across = ["", *across[:-1]]
-    if is_number(across[0]) and all(is_number(cell) or not cell for cell in across + down):
+    corner = across[0]
+    if is_number(corner) and all(is_number(cell) or not cell for cell in across + down):
         return bare_matrix(Matrix(_numbers(table, columns), options.distance), options, table.name)
     if min(table.frame.shape) < 2:
         raise InputError(f"{table.name}: there are ids but no scores. Give a row of scores for each probe.")
-    if across[0] and any(re.fullmatch(FRACTION, cell) for cell in across[1:]):
-        return _with_one_edge(_numbers(table, columns[1:]), [across[0], *down], table, options)
-    if all(across) and is_number(down[0]) and not set(across) & set(down) and _is_square_or_listed(body, options):
+    if corner and _has_fractions(across[1:]):
+        return _with_one_edge(_numbers(table, columns[1:]), [corner, *down], table, options)
+    edges_meet = bool(set(across[1:]) & set(down))
+    if all(across) and is_number(down[0]) and not edges_meet and (len(body) == len(across) or options.labels):
         return _with_one_edge(_numbers(body, columns), across, table, options)
-    if across[0] and not set(across[1:]) & set(down) and not (options.mask or options.probe_list):
-        table.column("probe_subject")  # no matrix either, so say which column is missing
+    if not (options.mask or options.probe_list or options.labels):
+        if corner and not edges_meet:
+            _refuse_unknown_layout(table, across)
+        _refuse_embeddings(body, across, down)
     if "" in across[1:]:
         table.fail(0, f"column {across.index('', 1) + 1} has no id. Fill it in.")
-    if not across[0] and not options.mask:
-        _refuse_embeddings(body, across[1:], down)
-    return _with_both_edges(body, across[1:], options)
+    return _with_both_edges(body, dict(zip(columns, across)), options)
 
 
-def _lacks_corner(table: Table, across: list[str]) -> bool:
+def _has_fractions(cells: list[str]) -> bool:
+    return any(re.fullmatch(FRACTION, cell) for cell in cells)
+
+
+def _lacks_corner(across: list[str]) -> bool:
     """R writes one heading fewer than there are columns."""
-    return bool(across[0]) and not across[-1] and not any(re.fullmatch(FRACTION, cell) for cell in across)
-
-
-def _is_square_or_listed(body: Table, options: Options) -> bool:
-    return len(body) == body.frame.width or bool(options.labels)
+    return bool(across[0]) and not across[-1] and not _has_fractions(across)
 
 
 def _under_headings(table: Table, options: Options) -> Contents:
     """A data frame or a Parquet file, whose first column or index holds the probes' ids."""
     first = PANDAS_INDEX if PANDAS_INDEX in table.frame.columns else table.frame.columns[0]
-    gallery_ids = [heading for heading in table.frame.columns if heading != first]
-    if not set(_texts(table.frame[first].cast(pl.String, strict=False))) & set(gallery_ids):
-        table.column("probe_subject")  # no matrix, so say which column is missing
-        table.column("gallery_subject")
-    table.frame = table.frame[[first, *gallery_ids]]
-    return _with_both_edges(table, gallery_ids, options)
+    others = [heading for heading in table.frame.columns if heading != first]
+    if not set(_texts(table.frame[first].cast(pl.String, strict=False))) & set(others):
+        _refuse_unknown_layout(table, table.frame.columns)
+    return _with_both_edges(table, {heading: heading for heading in (first, *others)}, options)
+
+
+def _refuse_unknown_layout(table: Table, headings: list[str]) -> NoReturn:
+    has_probes = table.has("probe") or any(simplify(heading) == "probesubject" for heading in headings)
+    missing = "gallery_subject" if has_probes else "probe_subject"
+    raise InputError(
+        f"{table.name}: no {missing} column among {examples(headings, 12)}. Give one pair a row, under the headings "
+        f"probe_subject, gallery_subject and score, or point to yours with --columns {missing}=NAME. For embeddings "
+        "write --columns label=NAME. A matrix needs the same ids along both edges."
+    )
 
 
 def _with_one_edge(scores: Array, ids: list[str], table: Table, options: Options) -> Contents:
@@ -96,12 +108,20 @@ def _with_one_edge(scores: Array, ids: list[str], table: Table, options: Options
     return with_protocol(given, options, table.name)
 
 
-def _with_both_edges(body: Table, gallery_ids: list[str], options: Options) -> Contents:
-    first, *columns = body.frame.columns
+def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) -> Contents:
+    """`heading_of` gives each column's heading. The first column holds the probes' ids."""
+    first, *columns = heading_of
+    if not heading_of[first] and _is_text(body.frame[columns[0]]):  # pandas put its row numbers before the ids
+        first, *columns = columns
     body.use(first)
     probe_ids = _texts(body.frame[first])
     body.refuse(np.array(probe_ids) == "", lambda _: "the probe's id is empty. Fill it in.")
-    is_blank = body.frame.select(pl.all_horizontal(pl.nth(range(1, body.frame.width)).is_null())).to_series()
+    probed = set(probe_ids)
+    columns = [each for each in columns if heading_of[each] in probed or not _is_text(body.frame[each])]
+    if not columns:
+        _refuse_unknown_layout(body, list(heading_of.values()))
+    gallery_ids = [heading_of[each] for each in columns]
+    is_blank = body.frame[columns].select(pl.all_horizontal(pl.all().is_null())).to_series()
     body.refuse(
         is_blank.to_numpy() & ~np.isin(probe_ids, gallery_ids),
         lambda row: (
@@ -116,6 +136,14 @@ def _with_both_edges(body: Table, gallery_ids: list[str], options: Options) -> C
     return with_protocol(given, options, body.name)
 
 
+def _is_text(column: pl.Series) -> bool:
+    """Whether a column holds words and no number, as one of notes does."""
+    if column.dtype != pl.String or is_number(column[0]):
+        return False
+    cells = [cell for cell in _texts(column) if cell.lower() not in GAPS]
+    return bool(cells) and not any(map(is_number, cells))
+
+
 def _numbers(body: Table, columns: list[str]) -> Array:
     first, last = body.frame[columns[0]], body.frame[columns[-1]]
     if last.null_count() == 1:
@@ -126,10 +154,13 @@ def _numbers(body: Table, columns: list[str]) -> Array:
     return body.matrix(columns, gaps=True)
 
 
-def _refuse_embeddings(body: Table, gallery_ids: list[str], probe_ids: list[str]) -> None:
+def _refuse_embeddings(body: Table, across: list[str], probe_ids: list[str]) -> None:
     """Pandas numbers the columns of embeddings from 0, and their labels may be numbers too."""
+    corner, *gallery_ids = across
     numbered = gallery_ids == [str(column) for column in range(len(gallery_ids))]
-    if numbered and len(set(probe_ids)) < len(probe_ids) and not mates_stand_out(body, gallery_ids):
+    if not numbered or simplify(corner).startswith(("probe", "query")):
+        return
+    if len(set(probe_ids)) < len(probe_ids) and not mates_stand_out(body, gallery_ids):
         raise InputError(
             f"{body.name}: the columns are numbered, and a row's own column is like any other, so these may be "
             "embeddings. If so, head the first column label. If they are scores, head it probe."

@@ -11,7 +11,7 @@ from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.masks import pair_by_mask
 from recogstat.gallery.scoring.padding import check_padding
-from recogstat.gallery.scoring.pairs import SKIPPED, Marked, Pairs
+from recogstat.gallery.scoring.pairs import SKIPPED, Pairs
 from recogstat.gallery.scoring.samples import Samples, as_text
 from recogstat.gallery.scoring.sources import Matrix, Source
 from recogstat.read_log import ReadLog
@@ -88,9 +88,7 @@ def _pair(given: FullInput, place: str) -> tuple[Pairs, ReadLog]:
     """Mates by the mask if there is one, else by the ids, else on the diagonal."""
     probes, templates, log = given.probes, given.templates, ReadLog()
     if given.mask is not None:
-        pairs = pair_by_mask(Marked.from_codes(given.mask), probes, templates, given.source.shape, place)
-        if (pairs.who.mate < 0).all():
-            raise InputError(f"{place}: the mask marks no pair as mates. Give a mask that is true for each mate.")
+        pairs = pair_by_mask(given.mask, probes, templates, place)
     elif probes.subjects is None or templates.subjects is None:
         pairs = Pairs(_on_diagonal(given, place))
     else:

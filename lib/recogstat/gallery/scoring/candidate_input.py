@@ -9,7 +9,7 @@ import polars as pl
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.assembly import FullInput, assemble
-from recogstat.gallery.scoring.padding import padding_level
+from recogstat.gallery.scoring.padding import is_padded, padding_level
 from recogstat.gallery.scoring.samples import as_ids, as_text
 from recogstat.gallery.scoring.sources import Matrix, numbers
 
@@ -50,10 +50,10 @@ def from_rows(probe_ids: Any, candidates: Any, scores: Any, distance: bool, plac
 
 def from_padded(given: FullInput, place: str) -> CandidateInput | None:
     """The lists in a matrix that holds only each probe's best scores. None if the matrix is full."""
-    if not isinstance(given.source, Matrix):
+    if not isinstance(given.source, Matrix) or not is_padded(given.source):
         return None
     all_pairs, _ = assemble(given, place, padded=True)
-    level = np.float64(padding_level(given.source))
+    level = padding_level(given.source)
     searches, subjects, scores = [], [], []
     for rows in all_pairs.source_blocks():
         block = all_pairs.by_subject(rows)
@@ -62,9 +62,6 @@ def from_padded(given: FullInput, place: str) -> CandidateInput | None:
         subjects.append(subject)
         scores.append(block[row, subject].astype(float))
     search, subject, who = np.concatenate(searches), np.concatenate(subjects), all_pairs.who
-    searches_made = np.count_nonzero(np.bincount(search))
-    if len(search) >= searches_made * (np.count_nonzero(np.bincount(subject)) - 1):
-        return None
     sign = -1 if all_pairs.distance else 1
     candidates = pl.Series(who.subjects).gather(subject)
     return CandidateInput(who.probes, search, candidates, sign * np.concatenate(scores), sign < 0, who.mate >= 0)

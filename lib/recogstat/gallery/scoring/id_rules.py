@@ -34,7 +34,7 @@ def separate_distractors(probe_ids: Array, template_ids: Array, with_cameras: bo
     ids, sizes = np.unique(template_ids, return_counts=True)
     if len(ids) == len(template_ids):
         return template_ids, log
-    for lump in ids[_is_unknown(ids, sizes) | _is_unprobed_crowd(ids, sizes, probe_ids)]:
+    for lump in ids[_is_unknown(ids, sizes) | _is_crowd(ids, sizes, probe_ids)]:
         lumped = template_ids == lump
         template_ids = _stand_alone(template_ids, lumped)
         log += ReadLog(warnings=(_lump_warning(lump, int(lumped.sum())),))
@@ -59,13 +59,18 @@ def _is_unknown(ids: Array, sizes: Array) -> Array:
     return unknown
 
 
-def _is_unprobed_crowd(ids: Array, sizes: Array, probe_ids: Array) -> Array:
-    """Which ids have no probe, and most of the gallery or ten times the templates of any subject that has one."""
+def _is_crowd(ids: Array, sizes: Array, probe_ids: Array) -> Array:
+    """Which ids have no probe, and most of the gallery or ten times the templates of any subject that has one.
+
+    Id 0 may stand for "nobody" on both sides, so its probes do not count.
+    """
     if sizes.max() < FEWEST_LUMPED:
         return np.zeros(len(ids), bool)
     probed = np.isin(ids, probe_ids)
-    crowd = (2 * sizes > sizes.sum()) | (sizes >= 10 * sizes[probed].max(initial=1))
-    return crowd & ~probed & (sizes >= FEWEST_LUMPED)
+    dwarfs_subjects = sizes >= 10 * sizes[probed & ~_is_zero(ids)].max(initial=1)
+    holds_most = 2 * sizes > sizes.sum()
+    is_nobody = _is_zero(ids) & dwarfs_subjects & (probed.sum() > FEWEST_LUMPED)
+    return (sizes >= FEWEST_LUMPED) & (is_nobody | (~probed & (holds_most | dwarfs_subjects)))
 
 
 def _stand_alone(ids: Array, lumped: Array) -> Array:

@@ -121,6 +121,10 @@ def _failed(given: CandidateInput, returned: Array) -> Array:
 def _check_mates(probes: Array, mated: Array, listed: _Listed, is_mate: Array, place: str) -> None:
     found = np.zeros(len(probes), bool)
     found[listed.search[is_mate]] = True
+    # A mate under another spelling is likely to head its list.
+    heads_list = np.diff(listed.search, prepend=-1) > 0
+    best = listed.ids.gather(listed.subject[heads_list & ~found[listed.search]])
+    check_spelling(probes[~found], best, f"{place}: the searches", "a candidate")
     if not found.any():
         raise InputError(
             f"{place}: no search has its mate among its candidates. The searches' subjects are "
@@ -132,10 +136,6 @@ def _check_mates(probes: Array, mated: Array, listed: _Listed, is_mate: Array, p
             f"{place}: a search for {examples(probes[found & ~mated][:1])} is said to have no mate, yet that subject "
             "is among its candidates. Mark it as mated, or give it an id that is not enrolled."
         )
-    # A mate under another spelling is likely to head its list.
-    heads_list = np.diff(listed.search, prepend=-1) > 0
-    best = listed.ids.gather(listed.subject[heads_list & ~found[listed.search]])
-    check_spelling(probes[~found], best, f"{place}: the searches", "a candidate")
 
 
 def _known_depth(lengths: Array, returned: Array, is_unlisted: Array) -> int:

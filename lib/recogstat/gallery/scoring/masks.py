@@ -5,12 +5,16 @@ import numpy as np
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.identities import Identities
-from recogstat.gallery.scoring.pairs import Marked, Pairs
+from recogstat.gallery.scoring.pairs import MATE, Marked, Pairs
 from recogstat.gallery.scoring.samples import Samples, as_text
 
+MOST_MATES = 0.75  # of all pairs; even a gallery of two subjects has about half
 
-def pair_by_mask(mask: Marked, probes: Samples, templates: Samples, shape: tuple[int, int], place: str) -> Pairs:
+
+def pair_by_mask(codes: Array, probes: Samples, templates: Samples, place: str) -> Pairs:
     """Templates form the subjects that their ids or the mask imply. If mates overlap, each template stands alone."""
+    _check_share_of_mates(codes, place)
+    mask, shape = Marked.from_codes(codes), codes.shape
     anonymous = templates.subjects is None
     template_ids = _numbered("column ", shape[1]) if anonymous else templates.subjects
     _, first_column, by_id = np.unique(template_ids, return_index=True, return_inverse=True)
@@ -33,6 +37,15 @@ def pair_by_mask(mask: Marked, probes: Samples, templates: Samples, shape: tuple
     return Pairs(who, mask, overlapping)
 
 
+def _check_share_of_mates(codes: Array, place: str) -> None:
+    share = np.count_nonzero(codes == MATE) / codes.size
+    if not share or (share > MOST_MATES and len(codes) > 2):
+        raise InputError(
+            f"{place}: the mask marks {share:.0%} of the pairs as mates. Give one that is true for mates alone or, "
+            "to skip pairs too, that has 255 for a mate, 127 for a non-mate and 0 for a pair to skip."
+        )
+
+
 def _numbered(word: str, count: int) -> Array:
     return np.strings.add(word, as_text(np.arange(1, count + 1)))
 
@@ -45,7 +58,7 @@ def _middle_mates(mask: Marked, rows: int) -> Array:
     return np.where(counts > 0, np.append(column, -1)[middle], -1)
 
 
-def _implied_subjects(mask: Marked, shape: tuple[int, int]) -> Array | None:
+def _implied_subjects(mask: Marked, shape: tuple[int, ...]) -> Array | None:
     """The first column of each template's subject, or None if the probes' mates overlap without being the same."""
     # A skipped pair is usually of the probe's own subject: the probe itself, or a picture from its camera.
     for row, column in ((mask.row, mask.column), mask.mates()):

@@ -14,6 +14,7 @@ Compared = AllPairs | CandidateLists
 
 PROBES_TRIED = 200
 SCORES_TRIED = 2**24
+FEWEST_RIVALS = 10
 DECISIVE = 3.7  # standard errors, which luck passes in one set of 10,000
 TRANSPOSED = "the scores were transposed. Put the probes in rows, or swap the two lists of ids"
 
@@ -54,16 +55,36 @@ def _check_relabellings(compared: Compared, ranks: Ranks) -> None:
     tried = spread_rows(len(ranks.mate), most)
     rows = np.flatnonzero(compared.who.mate >= 0)[tried]
     first = ranks.first[tried]
-    winners = np.where(first > 0, "", compared.best_non_mates(rows))
+    best_non_mates = compared.best_non_mates(rows)
+    _refuse_constant_winner(compared, best_non_mates, (ranks.ahead + ranks.tied)[tried] <= 1, first)
+    winners = np.where(first > 0, "", best_non_mates)
     hits = {cause: int(np.sum(winners == ids)) for cause, ids in _shifts(compared, rows).items()}
     if isinstance(compared, AllPairs):
         hits[TRANSPOSED] = _hits_if_transposed(compared, rows)
     cause = max(hits, key=hits.__getitem__)
     now, repaired = first.sum(), hits[cause]
-    if repaired >= 3 * now and repaired - now > DECISIVE * (repaired + now + 1) ** 0.5:
+    if repaired >= 3 * now and _is_decisive(now, repaired):
         raise InputError(
             f"{compared.place}: rank-1 is about {now / len(rows):.0%}, and would be {repaired / len(rows):.0%} if "
             f"{cause}. If the pairs are right as they are, give them with --mask."
+        )
+
+
+def _is_decisive(hits_now: float, hits_repaired: float) -> bool:
+    return bool(hits_repaired - hits_now > DECISIVE * (hits_repaired + hits_now + 1) ** 0.5)
+
+
+def _refuse_constant_winner(compared: Compared, best_non_mates: Array, in_top_two: Array, first: Array) -> None:
+    """A column of totals or of ages, under whatever heading, has no probe and beats nearly every mate."""
+    ids, wins = np.unique(best_non_mates, return_counts=True)
+    winner = str(ids[wins.argmax()])
+    if compared.size < FEWEST_RIVALS or wins.max() < 0.9 * len(first) or not winner or winner in compared.who.probes:
+        return
+    if _is_decisive(first.sum(), in_top_two.sum()):
+        raise InputError(
+            f"{compared.place}: {winner[:80]!r} has no probe, yet is the best non-mate of nearly all. Without it "
+            f"rank-1 would be about {in_top_two.mean():.0%}, not {first.mean():.0%}. Delete it if it is a total or no "
+            "score. If it is a subject, give the pairs with --mask."
         )
 
 
