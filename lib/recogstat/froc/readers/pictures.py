@@ -21,6 +21,8 @@ LISTED_SUFFIXES = (*SUFFIXES, ".dng", ".mpo", ".pfm", ".heic", ".avif", ".jp2") 
 LONGEST_SIDE = 1100  # of a picture that is embedded whole
 MOST_DECODED_BYTES = 2_000_000_000
 SELF_DECODED = (1, 8, 32773, 32946)  # TIFF's codes for what tifffile decodes alone: none, Deflate and PackBits
+PILLOW_CODES = (*SELF_DECODED, 3, 4, 5, 7)  # Pillow also decodes fax, LZW and JPEG
+PILLOW_LAYOUTS = ((1, 1), (1, 8), (1, 16), (1, 32), (3, 8))  # as bands, and bits in each
 EXIF_ORIENTATION = 274
 
 
@@ -125,7 +127,7 @@ def _read_tiff(path: Path) -> Array:
         page, series = file.pages.first, file.series[0]
         needs_codecs = page.compression not in SELF_DECODED or page.predictor > 2 or page.bitspersample % 8
         lacks_codecs = needs_codecs and find_spec("imagecodecs") is None
-        is_everyday = page.samplesperpixel == 1 or (page.samplesperpixel == 3 and page.bitspersample == 8)
+        is_everyday = (page.samplesperpixel, page.bitspersample) in PILLOW_LAYOUTS and page.compression in PILLOW_CODES
         if page.colormap is not None or (lacks_codecs and is_everyday):
             return _read_with_pillow(path)
         if lacks_codecs:  # Pillow would fail on a fourth band, and keep only the high byte of deep colour
