@@ -76,7 +76,14 @@ def test_every_format_round_trips(tmp_path_factory, rows):
             sheet.write_row(number, 1, row)
     ids, xs, scores = map(list, zip(*rows))
     columns = frame.to_dict(as_series=False)
-    for source in (*folder.iterdir(), frame, columns, pd.DataFrame(columns), pd.DataFrame(columns).set_index("image")):
+    for source in (
+        *folder.iterdir(),
+        frame,
+        frame.lazy(),
+        columns,
+        pd.DataFrame(columns),
+        pd.DataFrame(columns).set_index("image"),
+    ):
         assert content(source) == (ids, pytest.approx(xs, rel=1e-15, abs=0), pytest.approx(scores, rel=1e-15, abs=0))
 
 

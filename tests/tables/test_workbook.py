@@ -121,3 +121,9 @@ def test_a_stray_cell_in_an_open_document_file(tmp_path):
 def test_a_sheet_that_explains_the_columns_is_no_rival(tmp_path):
     path = workbook(tmp_path, {"Key": [["image", "the tile"], ["x", "pixels"]], "Sheet1": MARKS})
     assert read_table(path, SPELLINGS, role="detections", least=1).sheet.name == "Sheet1"
+
+
+@pytest.mark.parametrize(("other", "warnings"), [("Targets (2)", 1), ("About", 0)])
+def test_a_sheet_that_may_continue_the_table_is_warned_of(tmp_path, other, warnings):
+    table = read(workbook(tmp_path, {"targets": TRUTH, other: TRUTH}), "targets")
+    assert len(log_of([table]).warnings) == warnings

@@ -48,7 +48,7 @@ def log_of(tables: Iterable[Table]) -> ReadLog:
     ("In targets, the image is taken from the column 'image', not from 'scene'.",)
     """
     tables = list(tables)
-    log = ReadLog(unused=_unused_sheets([table.sheet for table in tables if table.sheet]))
+    log = _unused_sheets([table.sheet for table in tables if table.sheet])
     for table in tables:
         log += ReadLog(unused=_unused_columns(table), notes=_choices(table))
     return log
@@ -58,14 +58,20 @@ def _identity(sheet: Sheet, name: str) -> tuple[Path, str]:
     return sheet.workbook.resolve(), name
 
 
-def _unused_sheets(sheets: list[Sheet]) -> tuple[str, ...]:
+def _unused_sheets(sheets: list[Sheet]) -> ReadLog:
     read = {_identity(sheet, sheet.name) for sheet in sheets}
-    return tuple(
-        f"sheet {name!r} of {sheet.workbook.name}"
-        for sheet in sheets
-        for name in sheet.all_names
-        if _identity(sheet, name) not in read
-    )
+    log = ReadLog()
+    for sheet in sheets:
+        left = [name for name in sheet.all_names if _identity(sheet, name) not in read]
+        log += ReadLog(unused=tuple(f"sheet {name!r} of {sheet.workbook.name}" for name in left))
+        namesakes = [name for name in left if name.casefold().startswith(sheet.name.casefold())]
+        if namesakes:
+            warning = (
+                f"In {sheet.workbook.name}, the sheet {sheet.name!r} was read and {examples(namesakes)} was not. "
+                "If they are parts of one table, put them on one sheet."
+            )
+            log += ReadLog(warnings=(warning,))
+    return log
 
 
 def _short_name(table: Table) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from recogstat.errors import InputError
 
 EXPORT = "Export the table as CSV or Parquet."
-MASKS = "Masks are not read: give a table with the centre or the box of each object."
+PIXELS = "Give a table of each object's centre or box, or of scores, in place of pixels or masks."
 
 
 @dataclass(frozen=True)
@@ -21,19 +21,19 @@ class ForeignFormat:
 
 
 FOREIGN_FORMATS = (
-    ForeignFormat("a NIfTI volume", MASKS, ".nii", (b"n+1\0",), 344),
-    ForeignFormat("a DICOM image", MASKS, ".dcm .dicom .ima", (b"DICM",), 128),
-    ForeignFormat("a medical volume", MASKS, ".mha .mhd .nrrd .mgz", (b"NRRD",)),
+    ForeignFormat("a NIfTI volume", PIXELS, ".nii", (b"n+1\0",), 344),
+    ForeignFormat("a DICOM image", PIXELS, ".dcm .dicom .ima", (b"DICM",), 128),
+    ForeignFormat("a medical volume", PIXELS, ".mha .mhd .nrrd .mgz", (b"NRRD",)),
     ForeignFormat(
         "a picture",
-        MASKS,
+        PIXELS,
         ".png .jpg .jpeg .jp2 .tif .tiff .bmp .gif .webp .pgm .ppm .svs .ndpi",
         (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF8"),
     ),
     ForeignFormat("a video", "Give a table of what was found in it.", ".mp4 .avi .mov .mkv .seq"),
     ForeignFormat(
         "a PyTorch file",
-        "It is a pickle, which can run code, so it is not loaded. Save each tensor as an array: "
+        "It is a pickle, which can run code, so it is not loaded. Save a table as CSV, or tensors with "
         "np.savez('arrays.npz', embeddings=embeddings.cpu().numpy(), labels=labels).",
         ".pt .pth .ckpt",
     ),

@@ -12,6 +12,8 @@ from recogstat.tables.cells import Cells, rows_after
 
 def read_frame(source: Any, name: str) -> Cells:
     """The columns with their own types. A named pandas index is a column too."""
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
     frame = source if isinstance(source, pl.DataFrame) else _to_polars(source, name)
     return Cells(frame, frame.columns, rows_after(0))
 
