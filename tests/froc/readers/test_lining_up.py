@@ -132,6 +132,15 @@ def test_classes_line_up(marks, targets):
     assert list(froc.subgroups(matches, "class")) == ["a", "b"]
 
 
+def test_ids_are_classes_beside_words_that_do_not_name_them():
+    assert hits({"cls": ["1.0", "1.0", "1.0", "2.0"]}, {"class_id": [1, 2, 1, 2], "label": ["clear"] * 4}) == 1
+
+
+def test_a_class_column_splits_whatever_its_case():
+    matches = match({"label": BOTH_FIRST}, {"label": ["a", "b", "A", "b"]})
+    assert [name.lower() for name in froc.subgroups(matches, "label")] == ["a", "b"]
+
+
 def test_classes_in_one_file_stop_unless_there_is_only_one():
     with pytest.raises(InputError, match="class=none"):
         match({}, {"label": TOLD_APART})

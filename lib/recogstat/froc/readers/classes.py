@@ -77,7 +77,7 @@ def _headings(layer: Layer) -> list[str]:
 
 def _labels(layer: Layer, heading: str) -> Labels:
     values, of_row = layer.table.assign({"class": heading}).ids("class")
-    return Labels(values.to_list(), of_row)
+    return Labels(values.str.replace(r"^(\d+)\.0+$", "${1}").to_list(), of_row)  # detectors keep ids as floats
 
 
 def _distinct(layer: Layer) -> list[str]:
@@ -122,12 +122,15 @@ def _truth(targets: Layer, given: Mapping[str, str]) -> Truth:
     words = next((labels for labels in columns if not labels.are_ids), None)
     if targets.class_names:
         return Truth(targets, _named(targets, columns[0], targets.class_names), targets.class_names)
-    if ids and words:
+    if ids is None:
+        return Truth(targets, columns[0], {})
+    if words:
         pairs = np.unique(np.stack([ids.of_row, words.of_row]), axis=1).T
-        return Truth(targets, words, {ids.values[id_]: words.values[word] for id_, word in pairs})
-    if ids and given:
-        return Truth(targets, _named(targets, ids, given), given)
-    return Truth(targets, columns[0], {})
+        names = {ids.values[id_]: words.values[word] for id_, word in pairs}
+        folded_pairs = {(id_, words.values[word].casefold()) for id_, word in pairs}
+        if len(folded_pairs) == len(names) == len(words.folded):  # otherwise the words are not the ids' names
+            return Truth(targets, words, names)
+    return Truth(targets, _named(targets, ids, given) if given else ids, given)
 
 
 def _named(layer: Layer, labels: Labels, names: Mapping[str, str]) -> Labels:

@@ -11,7 +11,7 @@ import polars as pl
 from recogstat.estimate import Array
 from recogstat.froc.readers.headings import POSITION_COLUMNS
 from recogstat.read_log import ReadLog
-from recogstat.tables import Table, as_text
+from recogstat.tables import Table, as_text, simplify
 
 
 def fixed_table(name: object, columns: Mapping[str, Any], describe_row: Callable[[int], str]) -> Table:
@@ -129,6 +129,9 @@ class Layer:
         if self.classes is not None:
             names = pl.Series("class", list(self.class_names.values()), pl.String)
             labels["class"] = names.gather(self.classes)
+            for heading in self.table.candidates.get("class", []):
+                if self.table.frame[heading].dtype == pl.String:  # it may spell one class in two ways
+                    labels[simplify(heading)] = labels["class"]
             labels.setdefault("category", labels["class"])
         return labels
 
