@@ -134,3 +134,69 @@ def test_marks_in_other_units_are_refused():
         froc.match({"x": spread, "y": spread, "score": spread}, {"x": spread + 4e5, "y": spread}, radius=math.pi)
     with pytest.raises(InputError, match="same coordinates"):
         froc.match({"x": spread / 30, "y": spread / 30, "score": spread}, {"x": spread, "y": spread}, radius=1)
+
+
+def test_each_mark_and_target_keeps_its_row_and_each_hit_its_target():
+    targets = {"image": list("AABB"), "x": [0, None, 0, 9], "y": [0, None, 0, 0], "ignore": [0, 0, 1, 0]}
+    targets["image"][1] = "C"
+    marks = {"image": list("BBA"), "x": [9, 50, 0], "y": [0, 0, 0], "score": [3, 2, 1]}
+    matches = froc.match(marks, targets, list("CBA"), radius=1)
+    assert matches.targets["row"].tolist() == [0, 3]
+    assert matches.marks["target"].tolist() == [3, -1, 0]
+    assert matches.images["file_row"].to_list() == [2, 1, 0]
+
+
+def test_results_cannot_be_changed_and_inputs_stay_as_they_were():
+    marks = {"x": np.zeros(1), "y": np.zeros(1), "score": np.ones(1)}
+    matches = froc.match(marks, {"x": [0], "y": [0]}, radius=1)
+    for array in (*matches.marks.values(), *matches.hits.values(), matches.is_false_alarm, matches.outcomes):
+        assert not array.flags.writeable
+    matches.counts["hits"] = 9
+    assert matches.counts["hits"] == 1
+    assert marks["score"].flags.writeable
+
+
+def test_several_systems_share_one_rule_and_keep_their_own_logs():
+    truth = {"x_min": [0], "y_min": [0], "x_max": [4], "y_max": [4]}
+    systems = {"boxes": truth | {"score": [1], "notes": ["x"]}, "points": {"x": [3], "y": [2], "score": [1]}}
+    with pytest.raises(InputError, match="--radius"):
+        froc.match_systems(systems, truth)
+    boxes, points = froc.match_systems(systems, truth, radius=0.5).values()
+    assert (boxes.counts["hits"], points.counts["hits"]) == (1, 0)
+    assert (len(boxes.log.unused), len(points.log.unused)) == (1, 0)
+
+
+READINGS = {
+    "reader": ["ann", "ann", "bob", "bob"],
+    "modality": ["ct"] * 4,
+    "image": list("AAAB"),
+    "lesion": [2, None, 1, None],
+    "hit": [1, 0, 1, 0],
+    "score": [5, 4, 3, 2],
+}
+LESIONS = {"image": ["A", "A"], "lesion": [1, 2], "weight": [0.3, 0.7]}
+
+
+def test_a_reader_study_gives_each_hit_the_lesion_that_it_names():
+    ann, bob = froc.match_systems({"study": READINGS}, LESIONS, ["A", "B"]).values()
+    assert (ann.reader, bob.reader, bob.modality) == ("ann", "bob", "ct")
+    assert (ann.hits["weight"].tolist(), bob.hits["weight"].tolist()) == ([0.7], [0.3])
+    with pytest.raises(InputError, match="match_systems"):
+        froc.match(READINGS, LESIONS, ["A", "B"])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"lesion": [3, None, 1, None]}, "no lesion '3'"), ({"lesion": [2, 2, 1, None], "hit": [1, 1, 1, 0]}, "twice")],
+)
+def test_a_hit_must_name_a_lesion_of_its_own(change, cause):
+    with pytest.raises(InputError, match=cause):
+        froc.match_systems({"study": READINGS | change}, LESIONS, ["A", "B"])
+
+
+def test_marks_that_are_already_matched_are_counted_by_class():
+    marks = {"class": ["car", "bus"], "hit": [1, 0], "score": [2, 1]}
+    matches = froc.match(marks, {"class": ["bus", "car", "car"]})
+    assert [matches.class_names[code] for code in matches.hits["class"]] == ["car"]
+    with pytest.raises(InputError, match="0 targets of class 'bus'"):
+        froc.match(marks | {"hit": [1, 1]}, {"class": ["car", "car"]})

@@ -106,19 +106,22 @@ def precision_recall_curve(matches: Matches) -> PrecisionRecall:
     [('bus', 0.0), ('car', 1.0)]
     """
     names = matches.class_names or (ONLY_CLASS,)
-    outcomes, found_scores = matches.outcomes, matches.found_scores
-    is_alarm = outcomes == Outcome.FALSE_ALARM.value
-    always_alarm = is_alarm.all(axis=0)
-    classes = zip(names, rows_by_class(matches.marks, len(names)), rows_by_class(matches.targets, len(names)))
-    curves, counts = {}, []
-    for name, marks, targets in classes:
-        if len(targets):
-            hit_scores = np.sort(-found_scores[:, targets], axis=1)  # negated, so the best are first and NaN last
-            false_alarms = false_alarms_above(hit_scores, marks, matches.marks["score"], is_alarm, always_alarm)
-            curves[name] = interpolated_precision(hit_scores, false_alarms)
-            counts.append(len(targets))
-    precision = np.reshape(list(curves.values()), (len(curves), len(outcomes), len(RECALLS)))
-    return PrecisionRecall(tuple(curves), np.array(counts, int), matches.iou_limits, RECALLS, precision)
+    found_scores, false_alarms = matches.found_scores, FalseAlarms(matches)
+    targets = rows_by_class(matches.targets, len(names))
+    present = [code for code in range(len(names)) if len(targets[code])]
+
+    def curves_of(code: int) -> Array:
+        scores = np.sort(-found_scores.take(targets[code], axis=1))  # negated, so that the best are first and NaN last
+        return interpolated_precision(~np.isnan(scores), false_alarms.above(scores, code))
+
+    curves = list(map(curves_of, present))
+    return PrecisionRecall(
+        class_names=tuple(names[code] for code in present),
+        targets=np.array([len(targets[code]) for code in present], int),
+        iou_limits=matches.iou_limits,
+        recall=RECALLS,
+        precision=np.reshape(curves, (len(present), len(found_scores), len(RECALLS))),
+    )
 
 
 def area(hits: Array, false_alarms: Array, targets: ArrayLike) -> Array:
@@ -160,29 +163,42 @@ def rows_by_class(rows: Columns, classes: int) -> list[Array]:
     return np.split(order, np.bincount(rows["class"], minlength=classes).cumsum()[:-1])
 
 
-def false_alarms_above(hit_scores: Array, marks: Array, scores: Array, is_alarm: Array, always_alarm: Array) -> Array:
-    """For each limit and target, how many of `marks` are false alarms that score at least as high as its hit.
+class FalseAlarms:
+    """Counts of each class's false alarms at each IoU limit.
 
-    Most marks are false alarms at every limit, so those are sorted only once.
+    Most false alarms are so at every limit. Those are kept apart, and counted once for all the limits.
     """
-    is_steady = always_alarm[marks]
-    counts = np.searchsorted(np.sort(-scores[marks[is_steady]]), hit_scores, side="right")
-    others = marks[~is_steady]
-    others = others[np.argsort(-scores[others])]
-    running = np.zeros((len(hit_scores), len(others) + 1), np.int64)
-    np.cumsum(is_alarm[:, others], axis=1, out=running[:, 1:])
-    return counts + np.take_along_axis(running, np.searchsorted(-scores[others], hit_scores, side="right"), axis=1)
+
+    def __init__(self, matches: Matches) -> None:
+        self.is_alarm = matches.outcomes == Outcome.FALSE_ALARM.value
+        self.is_steady = self.is_alarm.all(axis=0)
+        self.scores = matches.marks["score"]
+        self.rows = rows_by_class(matches.marks, max(matches.classes, 1))
+
+    def above(self, negated_scores: Array, code: int) -> Array:
+        """For each limit and hit: how many false alarms of the class score at least as high."""
+        rows = self.rows[code]
+        is_steady = self.is_steady[rows]
+        steady = np.sort(-self.scores[rows.compress(is_steady)])
+        others = rows.compress(~is_steady)
+        others = others[np.argsort(-self.scores[others])]
+        ranked = -self.scores[others]
+        counts = np.zeros((len(self.is_alarm), len(others) + 1), np.int32)
+        np.cumsum(self.is_alarm.take(others, axis=1), axis=1, out=counts[:, 1:])
+        counts[:, 1:] += np.searchsorted(steady, ranked, side="right").astype(np.int32)
+        # Every hit's mark is among the others, so the last of those that ties with it has the whole count.
+        return np.take_along_axis(counts, np.searchsorted(ranked, negated_scores, side="right"), axis=1)
 
 
-def interpolated_precision(hit_scores: Array, false_alarms: Array) -> Array:
-    """For each limit, the precision at `RECALLS`.
+def interpolated_precision(is_found: Array, false_alarms: Array) -> Array:
+    """For each limit, the precision at `RECALLS`, from the targets in the order in which they are found.
 
     Hits with equal scores have the same false alarms above them, so the last has the best precision of them all, and
     interpolation gives it to the others.
     """
-    ranks = np.arange(1, hit_scores.shape[1] + 1)
-    hits = np.where(np.isnan(hit_scores), 0, ranks)
-    return best_from_here(hits.T, false_alarms.T)[np.searchsorted(ranks / len(ranks), RECALLS)].T
+    ranks = np.arange(1, is_found.shape[1] + 1)
+    best = best_from_here(np.where(is_found, ranks, 0).T, false_alarms.T)
+    return best[np.searchsorted(ranks / len(ranks), RECALLS)].T
 
 
 precision_recall = precision_recall_curve

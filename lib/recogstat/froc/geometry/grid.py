@@ -49,7 +49,7 @@ class Grid:
         rows, cells = self._cells(keys, windows)
         self.mask = (1 << int(3 * len(cells)).bit_length()) - 1
         buckets = self._buckets(cells)
-        self.rows = np.sort(buckets * len(keys) + rows) % len(keys)
+        self.rows = np.sort((buckets << 32) | rows) & 0xFFFF_FFFF  # in the order of their buckets
         self.starts = np.bincount(buckets + 1, minlength=self.mask + 2).cumsum(dtype=np.int32)
 
     def neighbours(self, keys: Array, windows: Windows, most: float) -> tuple[Array, Array] | None:

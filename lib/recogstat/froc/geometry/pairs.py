@@ -14,6 +14,7 @@ from recogstat.parallel import in_threads
 
 MARKS_AT_ONCE = 2**16
 CANDIDATES_AT_ONCE = 2**20
+MARKS_FOR_FINE_CELLS = 20  # a target; with fewer, filing the targets costs more than finer cells save
 MOST_PAIRS = 10_000_000  # beyond one for each mark
 
 
@@ -66,6 +67,8 @@ class Search:
         self.marks_span_cells = criterion.mark_windows(marks.shapes[:1], targets.shapes).reach is not None
         if self.marks_span_cells:
             cell_size = max(cell_size, criterion.mark_windows(marks.shapes, targets.shapes).cell_size())
+        if len(marks) < MARKS_FOR_FINE_CELLS * len(targets):
+            cell_size *= 2
         self.grid = Grid(targets.keys, windows, cell_size)
         self.counts: list[int] = []  # of the pairs found in each batch so far
 

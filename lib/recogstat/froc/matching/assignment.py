@@ -1,6 +1,6 @@
 """Which mark takes which target, and what becomes of the other marks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import shapes_of
 from recogstat.froc.matching.conventions import Cap, Convention
 from recogstat.froc.matching.matches import Outcome
-from recogstat.froc.matching.rules import Rule, pair_keys
+from recogstat.froc.matching.rules import Rule, on_images, pair_keys, placed
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,16 @@ def assign(marks: Columns, truth: Truth, rule: Rule, convention: Convention, exc
 
 
 def ignoring_pairs(marks: Columns, truth: Truth, rule: Rule) -> Pairs:
-    in_regions = [rule.in_regions(marks, regions) for regions in truth.regions]
-    on_optional = [rule.on_targets(marks, targets) for targets in truth.optional_targets]
-    return joined(in_regions + on_optional)
+    """Marks with what ignores them. That is often on few of the images, so only marks on those are searched."""
+    ignoring = truth.regions + truth.optional_targets
+    if not ignoring:
+        return joined([])
+    rows = on_images(marks, np.concatenate([each["image"] for each in ignoring]))
+    nearby = placed(marks, rows)
+    in_regions = [rule.in_regions(nearby, regions) for regions in truth.regions]
+    on_optional = [rule.on_targets(nearby, targets) for targets in truth.optional_targets]
+    pairs = joined(in_regions + on_optional)
+    return replace(pairs, mark=rows[pairs.mark])
 
 
 def at_limit(pairs: Pairs, iou: float | None) -> Pairs:

@@ -168,9 +168,7 @@ class ByPosition(Judge):
         return marks
 
     def _with_scores(self, marks: Columns, assignment: Assignment) -> Columns:
-        is_found = assignment.takers >= 0
-        scores = np.full(is_found.shape, np.nan)
-        scores[is_found] = marks["score"][assignment.takers[is_found]]
+        scores = np.append(marks["score"], np.nan)[assignment.takers]  # a taker of -1 gives NaN
         targets = self.truth.targets | {"score": scores[0]}
         if len(scores) > 1:
             targets["score_by_limit"] = scores.T

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from recogstat.estimate import Array
 from recogstat.froc.geometry.criteria import Criterion, Inside, Overlap, WithinRadius
 from recogstat.froc.geometry.pairs import Keyed, Pairs, find_pairs
@@ -68,3 +70,15 @@ def keyed(rows: Columns, by_class: bool) -> Keyed:
 def pair_keys(images: Array, classes: Array) -> Array:
     """One whole number for each image and class."""
     return images + (classes << 32)
+
+
+def placed(rows: Columns, chosen: Array | slice = slice(None)) -> Columns:
+    """Only the columns that a rule reads, of all rows or of the chosen ones."""
+    names = [name for name in ("image", "class", *shapes_of(rows).columns) if name in rows]
+    return {name: rows[name][chosen] for name in names}
+
+
+def on_images(rows: Columns, images: Array) -> Array:
+    """The positions of the rows that lie on any of these images."""
+    wanted = np.append(np.bincount(images) > 0, False)
+    return np.flatnonzero(wanted.take(rows["image"], mode="clip"))

@@ -7,11 +7,11 @@ import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
-from recogstat.froc.geometry.shapes import shapes_of
 from recogstat.froc.matching.checks.chance import Sample
 from recogstat.froc.matching.checks.repairs import Fits, Repair, renumberings, rereadings
 from recogstat.froc.matching.journal import Journal
-from recogstat.froc.matching.matches import Matches, Outcome, select
+from recogstat.froc.matching.matches import Matches, Outcome
+from recogstat.froc.matching.rules import placed
 
 FEWEST_ROWS = 10  # of marks and of targets, to judge anything by
 BEST_MARKS = 300
@@ -151,9 +151,3 @@ def best_marks(scores: Array, counted: Array, targets: int) -> Array:
 
 def some_of(rows: Array, most: int) -> Array:
     return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
-
-
-def placed(rows: Columns, chosen: Array | None = None) -> Columns:
-    """Only the columns that say where each row is."""
-    columns = {name: rows[name] for name in ("image", "class") if name in rows} | shapes_of(rows).columns
-    return columns if chosen is None else select(columns, chosen)

@@ -11,7 +11,7 @@ from recogstat.froc.geometry.boxes import boxes_around
 from recogstat.froc.geometry.protocol import Columns, Move
 from recogstat.froc.geometry.shapes import centres, shapes_of
 from recogstat.froc.matching.matches import select
-from recogstat.froc.matching.rules import Rule
+from recogstat.froc.matching.rules import Rule, on_images
 
 FEWEST_SHUFFLED = 400  # a smaller sample is shuffled several times
 CHANCE_MARGIN = 1.2  # on the odds of a lucky hit, since marks come in clumps and a shuffle is only a model
@@ -40,9 +40,7 @@ class Sample:
     def targets_reached(self, versions: list[Columns]) -> Array:
         """For each version of the marks, and each mark: a target that it is on, or -1. All go through one search."""
         marks = {name: np.concatenate([each[name] for each in versions]) for name in self.marks}
-        wanted = np.zeros(max(marks["image"].max(), self.targets["image"].max()) + 1, bool)
-        wanted[marks["image"]] = True
-        rows = np.flatnonzero(wanted[self.targets["image"]])
+        rows = on_images(self.targets, marks["image"])
         pairs = self.rule.on_targets(marks, select(self.targets, rows))
         reached = np.full(len(marks["image"]), -1)
         np.maximum.at(reached, pairs.mark, rows[pairs.target])
