@@ -1,7 +1,5 @@
 """Matching and average precision beside hotcoco and Shapely. All inputs are simulated."""
 
-import json
-
 import numpy as np
 import polars as pl
 from measure import of_function, row
@@ -29,7 +27,9 @@ def coco_tables(images, seed=0):
     near = np.flatnonzero(rng.random(len(found)) < 1 / 3)
     source = 7 * image[near] + rng.integers(0, 7, len(near))
     error = rng.uniform(0.02, 0.3, len(near))
-    found[near] = np.abs(truth[source] + error[:, None] * np.tile(truth[source, 2:], 2) * rng.normal(size=(len(near), 4)))
+    found[near] = np.abs(
+        truth[source] + error[:, None] * np.tile(truth[source, 2:], 2) * rng.normal(size=(len(near), 4))
+    )
     classes[near] = true_classes[source]
     scores = rng.normal(size=len(found))
     scores[near] += 3 - 10 * error
@@ -70,23 +70,15 @@ def hotcoco_average_precision(truth, results):
     return precision[precision >= 0].mean()
 
 
-def compare(work, our_inputs, their_inputs, peer):
-    ours, cost = of_function(lambda: froc.average_precision(froc.match(*our_inputs, preset="coco")))
-    expected, theirs = of_function(lambda: hotcoco_average_precision(*their_inputs))
-    assert abs(ours - expected) < 1e-9
-    row(work, cost, peer, theirs)
-
-
-def average_precision(folder):
+def average_precision(_):
     for images in (100, 5000):
         tables = marks, targets, listed = coco_tables(images)
-        truth, array = coco_truth(targets, listed), np.column_stack(list(marks.values()))
-        work = f"AP at ten IoU limits, {100 * images:,} results in 80 classes"
-        compare(f"{work}, from memory", tables, (truth, array), "hotcoco load, evaluate, accumulate")
-    files = folder / "results.json", folder / "truth.json"
-    files[0].write_text(json.dumps(records(marks)))
-    files[1].write_text(json.dumps(truth))
-    compare("The same from COCO files", files, (str(files[1]), str(files[0])), "hotcoco")
+        truth, results = coco_truth(targets, listed), np.column_stack(list(marks.values()))
+        ours, cost = of_function(lambda t=tables: froc.average_precision(froc.match(*t, preset="coco")), 9)
+        expected, theirs = of_function(lambda t=truth, r=results: hotcoco_average_precision(t, r), 9)
+        assert abs(ours - expected) < 1e-9
+        work = f"AP at ten IoU limits from memory, {100 * images:,} results in 80 classes"
+        row(work, cost, "hotcoco load, evaluate, accumulate", theirs)
 
 
 def rotated_tables(images, seed=0):

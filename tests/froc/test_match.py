@@ -192,11 +192,3 @@ def test_a_reader_study_gives_each_hit_the_lesion_that_it_names():
 def test_a_hit_must_name_a_lesion_of_its_own(change, cause):
     with pytest.raises(InputError, match=cause):
         froc.match_systems({"study": READINGS | change}, LESIONS, ["A", "B"])
-
-
-def test_marks_that_are_already_matched_are_counted_by_class():
-    marks = {"class": ["car", "bus"], "hit": [1, 0], "score": [2, 1]}
-    matches = froc.match(marks, {"class": ["bus", "car", "car"]})
-    assert [matches.class_names[code] for code in matches.hits["class"]] == ["car"]
-    with pytest.raises(InputError, match="0 targets of class 'bus'"):
-        froc.match(marks | {"hit": [1, 1]}, {"class": ["car", "car"]})

@@ -206,8 +206,14 @@ def test_batches_are_split_to_bound_memory_and_too_many_pairs_are_refused(monkey
     monkeypatch.setattr(pairs, "CANDIDATES_AT_ONCE", 5000)
     np.testing.assert_array_equal(froc.match(marks, targets, radius=3).targets["score"], expected)
     monkeypatch.setattr(pairs, "MOST_PAIRS", 2000)
-    with pytest.raises(InputError, match="limit for nearby pairs"):
+    with pytest.raises(InputError, match="limit for matching pairs"):
         froc.match(marks, targets, radius=3)
+
+
+def test_7000_by_7000_points_within_the_radius_are_refused():
+    points = dict(zip(("x", "y", "score"), np.random.default_rng(0).uniform(0, 100, (3, 7000))))
+    with pytest.raises(InputError, match="limit for nearby pairs"):
+        froc.match(points, points, radius=150, as_given=True)
 
 
 def test_spacenet(reference):

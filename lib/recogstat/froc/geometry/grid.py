@@ -29,6 +29,24 @@ class Windows:
         return max(size, 2 * np.mean(reduce(np.maximum, self.reach) ** dimensions) ** (1 / dimensions))
 
 
+@dataclass(frozen=True)
+class Neighbours:
+    """For each of some `rows`, a run of entries in `filed`. They can be counted before they take up memory."""
+
+    rows: Array
+    first: Array
+    counts: Array
+    filed: Array
+
+    def __len__(self) -> int:
+        return int(self.counts.sum())
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Each row with each of its entries. A pair may come more than once."""
+        source, entries = ranges(self.first, self.counts)
+        return self.rows[source], self.filed[entries]
+
+
 class Grid:
     """Windows filed under each cell that they touch.
 
@@ -52,21 +70,14 @@ class Grid:
         self.rows = np.sort((buckets << 32) | rows) & 0xFFFF_FFFF  # in the order of their buckets
         self.starts = np.bincount(buckets + 1, minlength=self.mask + 2).cumsum(dtype=np.int32)
 
-    def neighbours(self, keys: Array, windows: Windows, most: float) -> tuple[Array, Array] | None:
-        """Rows of `windows` and of the filed windows that share a cell, or None if there are over `most` such pairs.
-
-        A pair may come more than once.
-        """
+    def neighbours(self, keys: Array, windows: Windows) -> Neighbours:
+        """The filed windows that share a cell with each of these."""
         rows, cells = self._cells(keys, windows)
         buckets = self._buckets(cells)
         first = self.starts.take(buckets)
         counts = self.starts[1:].take(buckets) - first
         occupied = np.flatnonzero(counts > 0)
-        counts = counts[occupied]
-        if counts.sum() > most:
-            return None
-        source, entries = ranges(first[occupied], counts)
-        return rows[occupied[source]], self.rows[entries]
+        return Neighbours(rows[occupied], first[occupied], counts[occupied], self.rows)
 
     def _cells(self, keys: Array, windows: Windows) -> tuple[Array, Array]:
         """The hash of each cell that a window touches, and that window's row."""

@@ -15,7 +15,9 @@ from recogstat.parallel import in_threads
 MARKS_AT_ONCE = 2**16
 CANDIDATES_AT_ONCE = 2**20
 MARKS_FOR_FINE_CELLS = 20  # a target; with fewer, filing the targets costs more than finer cells save
-MOST_PAIRS = 10_000_000  # beyond one for each mark
+MOST_CANDIDATES = 40_000_000  # in a batch of marks
+MOST_PAIRS = 10_000_000  # in all, beyond one for each mark
+REMEDY = "Each mark is near very many targets. Check the radius or IoU, and that each row names its image."
 
 
 @dataclass(frozen=True)
@@ -78,14 +80,15 @@ class Search:
         return joined(in_threads(self._batch, list(map(slice, edges, edges[1:]))))
 
     def _batch(self, rows: slice) -> Pairs:
-        self._check_count()
         shapes, keys = self.marks.shapes[rows], self.marks.keys[rows]
         windows = self.criterion.mark_windows(shapes, self.targets.shapes)
-        candidates = self.grid.neighbours(keys, windows, CANDIDATES_AT_ONCE if len(keys) > 1 else np.inf)
-        if candidates is None:
+        candidates = self.grid.neighbours(keys, windows)
+        check_limit("nearby pairs", len(candidates), "matching", REMEDY, limit=MOST_CANDIDATES)
+        check_limit("matching pairs", sum(self.counts), "matching", REMEDY, limit=MOST_PAIRS + len(self.marks))
+        if len(candidates) > CANDIDATES_AT_ONCE and len(keys) > 1:
             middle = (rows.start + rows.stop) // 2
             return joined([self._batch(slice(rows.start, middle)), self._batch(slice(middle, rows.stop))])
-        mark, target = self._worth_testing(keys, *candidates)
+        mark, target = self._worth_testing(keys, *candidates.pairs())
         passed, cost = self.criterion.test(shapes[mark], self.targets.shapes[target])
         found = Pairs(mark + rows.start, target, cost)[np.flatnonzero(passed)]
         self.counts.append(len(found))
@@ -99,15 +102,6 @@ class Search:
             return mark, target
         codes = np.sort(mark * len(self.targets) + target)
         return np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(self.targets))
-
-    def _check_count(self) -> None:
-        check_limit(
-            "nearby pairs",
-            sum(self.counts),
-            "matching",
-            "Each mark is on very many targets. Check the radius or IoU, and that each row names its image.",
-            limit=MOST_PAIRS + len(self.marks),
-        )
 
 
 def joined(parts: Iterable[Pairs]) -> Pairs:

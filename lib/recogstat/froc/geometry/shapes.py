@@ -39,8 +39,3 @@ def shapes_of(rows: Columns) -> Shapes:
 def centres(rows: Columns) -> list[Array]:
     """Where each mark or target is, in its own coordinates, one array an axis."""
     return shapes_of(rows).centres()
-
-
-BOX = ("x_min", "y_min", "x_max", "y_max")
-DEGREES = ("longitude", "latitude")
-POSITIONS = {"x", "y", "z", *DEGREES, *BOX}

@@ -33,6 +33,8 @@ from recogstat.froc.readers.layer import short_name
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
+LISTS_ITS_CLASSES = ("COCO", "YOLO")
+
 
 class Judge(ABC):
     """What is done for each system, however its hits are decided.
@@ -57,7 +59,7 @@ class Judge(ABC):
         at_chance = check_alignment(matches, on_target, (short_name(layer.table), short_name(truth.table)), journal)
         if layer.reader is None:  # a reader need mark nothing on a case
             note_unmarked_images(matches, journal)
-        note_stray_classes(matches, journal)
+        note_stray_classes(matches, truth.format in LISTS_ITS_CLASSES, journal)
         self._note_unlisted(layer, journal)
 
         log = ReadLog(notes=conventions_applied(matches)) + journal.log() + self.study.log(name)
@@ -104,12 +106,13 @@ class Judge(ABC):
         return {f"unlisted_{role}": layer.unlisted for role, layer in layers.items() if layer is not None}
 
     def _note_unlisted(self, detections: Layer, journal: Journal) -> None:
-        start = "Left out, being on images that are not listed:"
-        for layer, noun in ((detections, "mark"), (self.study.targets, "target")):
+        """Where a convention does not skip them, rows are unlisted only because the user chose part of a data set."""
+        layers = {"mark": detections, "target": self.study.targets, "ignored region": self.study.regions}
+        for noun, layer in layers.items():
             if layer is not None and layer.unlisted:
-                journal.warnings.append(f"{start} {count(layer.unlisted, noun)}.")
-        if self.study.regions is not None and self.study.regions.unlisted:
-            journal.notes.append(f"{start} {count(self.study.regions.unlisted, 'ignored region')}.")
+                is_suspect = self.convention.skips_unlisted and layer is not self.study.regions
+                sentences = journal.warnings if is_suspect else journal.notes
+                sentences.append(f"Left out, being on images that are not listed: {count(layer.unlisted, noun)}.")
 
 
 class ByHitColumn(Judge):

@@ -107,7 +107,10 @@ class Kaist(Benchmark):
                 f"has it. {BY_OWN_FLAGS}"
             )
         is_hidden = self.table.numbers("occlusion")[rows["row"]] >= self.HEAVY_OCCLUSION
-        return is_hidden | (self.heights(rows) < self.LEAST_HEIGHT) | self.is_near_edge(rows)
+        heights = self.heights(rows)
+        if "height" in self.table.frame:  # the script goes by this key, not by the box
+            heights = self.table.assign({"height": "height"}).numbers("height")[rows["row"]]
+        return is_hidden | (heights < self.LEAST_HEIGHT) | self.is_near_edge(rows)
 
 
 class FilteredKaist(Kaist):

@@ -47,26 +47,17 @@ def counted_targets(study: Study) -> Columns:
 
 def unnamed_targets(hits: Columns, targets: Columns, layer: Layer, study: Study) -> Columns:
     """Where no hit names its target: one target for each hit, and as many missed ones as the truth has left over."""
-    classes = len(study.class_names) if "class" in hits and "class" in targets else 1
-    hit_keys, target_keys = (dense_keys(rows, classes) for rows in (hits, targets))
-    size = study.images.frame.height * classes
-    found, total = np.bincount(hit_keys, minlength=size), np.bincount(target_keys, minlength=size)
+    images = study.images.frame["image"]
+    found, total = (np.bincount(rows["image"], minlength=len(images)) for rows in (hits, targets))
     if (found > total).any():
-        key = int(np.argmax(found > total))
-        of_class = f" of class {study.class_names[key % classes]!r}" if classes > 1 else ""
+        image = int(np.argmax(found > total))
         raise InputError(
-            f"{layer.table.name}: image {study.images.frame['image'][key // classes]!r} has {found[key]} hits but "
-            f"{total[key]} targets{of_class}. Mark one hit for each target found, or mend the count of targets."
+            f"{layer.table.name}: image {images[image]!r} has {found[image]} hits but {total[image]} targets. "
+            "Mark one hit for each target found, or mend the count of targets."
         )
-    missed = np.repeat(np.arange(size), total - found)
-    image, of_image = np.divmod(np.append(hit_keys, missed), classes)
+    missed = np.repeat(np.arange(len(images)), total - found)
     scores = np.append(hits["score"], np.full(len(missed), np.nan))
-    rows = {"image": image, "score": scores, "row": np.full(len(scores), -1)}
-    return rows | {"class": of_image} if "class" in targets else rows
-
-
-def dense_keys(rows: Columns, classes: int) -> Array:
-    return rows["image"] * classes + rows["class"] if classes > 1 else rows["image"]
+    return {"image": np.append(hits["image"], missed), "score": scores, "row": np.full(len(scores), -1)}
 
 
 def named_targets(hits: Columns, targets: Columns, layer: Layer, truth: Layer) -> Array:

@@ -10,7 +10,7 @@ from recogstat.words import count
 def conventions_applied(matches: Matches) -> tuple[str, ...]:
     rule, convention, counts = matches.rule, matches.convention, matches.counts
     if rule is None:
-        return ("The marks came already matched, in their hit column.",)
+        return ("The marks came already matched: their file says which are hits.",)
     sentences = [what_hits(matches, rule), how_assigned(convention)]
     if matches.classes > 1:
         sentences.append(f"A mark can hit only a target of its own class, of which there are {matches.classes:,}.")

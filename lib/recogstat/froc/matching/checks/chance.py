@@ -15,6 +15,7 @@ from recogstat.froc.matching.rules import Rule, on_images
 
 FEWEST_SHUFFLED = 400  # a smaller sample is shuffled several times
 CHANCE_MARGIN = 1.2  # on the odds of a lucky hit, since marks come in clumps and a shuffle is only a model
+MANY_IMAGES = 20
 METRES_IN_A_DEGREE = 111_000
 
 
@@ -65,7 +66,15 @@ class Sample:
         if not one_image and not is_still:
             lucky = max(lucky, elsewhere.sum())
         odds = CHANCE_MARGIN * (lucky + 0.5) / (len(aside) - lucky + 0.5)
-        return bool(bdtrc(on_target.sum() - 1, len(self), odds / (1 + odds)) < level)
+        return bool(bdtrc(self._hits(on_target) - 1, len(self), odds / (1 + odds)) < level)
+
+    def _hits(self, on_target: Array) -> int:
+        """Among many images, the best counts only as much as the next: a shuffle leaves about one in its place."""
+        images, position = np.unique(self.marks["image"], return_inverse=True)
+        hits = np.sort(np.bincount(position[on_target], minlength=len(images)))
+        if len(images) >= MANY_IMAGES:
+            hits[-1] = hits[-2]
+        return int(hits.sum())
 
     def _set_aside(self, marks: Columns, rng: np.random.Generator) -> Columns:
         """Each mark two to four reaches away. One that would leave the marks' extent comes in at its other side."""

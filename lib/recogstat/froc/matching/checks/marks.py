@@ -5,6 +5,7 @@ from scipy.special import bdtrc
 
 from recogstat.errors import examples
 from recogstat.estimate import Array
+from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.matching.journal import Journal
 from recogstat.froc.matching.matches import Matches
 from recogstat.words import count
@@ -14,6 +15,7 @@ FEWEST_SCORES = 20
 FEWEST_DISTINCT_SCORES = 4
 REVERSED_SHARE = 0.35
 MISSING_LEVEL = 1e-3
+USUAL_STRAY_SHARE = 0.1
 
 
 def check_score_order(matches: Matches, on_target: Array, name: str, journal: Journal) -> None:
@@ -41,46 +43,60 @@ def spaced(rows: Array) -> Array:
 
 
 def note_unmarked_images(matches: Matches, journal: Journal) -> None:
-    """Warn if the images with targets lack marks more often than the counts of marks on the others explain."""
+    """Warn if most images with targets have no mark, or over twice as many as the other images explain."""
     images = matches.images
-    marks_on = np.bincount(matches.marks["image"], minlength=images.height)
-    has_target = np.bincount(matches.targets["image"], minlength=images.height) > 0
-    unmarked = has_target & (marks_on == 0)
-    if not unmarked.any():
+    marks, targets = (per_image(matches, rows) for rows in (matches.marks, matches.targets))
+    has_target = targets > 0
+    unmarked = has_target & (marks == 0)
+    observed, tried = int(unmarked.sum()), int(has_target.sum())
+    if not observed:
         return
-    if unmarked.sum() > has_target.sum() / 2 or are_too_many_empty(marks_on[has_target]):
-        journal.warnings.append(
-            f"{np.count_nonzero(marks_on == 0):,} of {count(images.height, 'image')} have no mark, among them "
-            f"{unmarked.sum():,} with targets ({examples(images['image'].filter(unmarked))}). "
-            "Check that the detector ran on all of them."
-        )
+    if observed <= tried / 2:
+        marked = has_target & ~unmarked
+        hits = per_image(matches, matches.hits)
+        all_missed = (1 - detection_probability(hits[marked], targets[marked])) ** targets[has_target]
+        chance = min(chance_of_none(marks[marked]), all_missed.mean())
+        if observed <= 2 * chance * tried or bdtrc(observed - 1, tried, chance) > MISSING_LEVEL:
+            return
+    journal.warnings.append(
+        f"{np.count_nonzero(marks == 0):,} of {count(images.height, 'image')} have no mark, among them {observed:,} "
+        f"with targets ({examples(images['image'].filter(unmarked))}). Check that the detector ran on all of them."
+    )
 
 
-def are_too_many_empty(counts: Array) -> bool:
-    """Whether there are twice the zeros of a negative binomial fitted to the other counts, and beyond chance."""
-    others = counts[counts > 0]
-    mean = others.mean() - 1  # leaving the zeros out raised the mean, by less than 1
-    excess = others.var() - mean
-    if mean > 0 and excess > 0:
-        shape = mean**2 / excess
-        zero_chance = (1 + mean / shape) ** -shape
-    else:
-        zero_chance = np.exp(-mean)
-    zeros = len(counts) - len(others)
-    return bool(zeros > 2 * zero_chance * len(counts) and bdtrc(zeros - 1, len(counts), zero_chance) < MISSING_LEVEL)
+def per_image(matches: Matches, rows: Columns) -> Array:
+    return np.bincount(rows["image"], minlength=matches.images.height)
 
 
-def note_stray_classes(matches: Matches, journal: Journal) -> None:
-    """Warn of marks in classes that no target has."""
+def detection_probability(hits: Array, targets: Array) -> float:
+    """From images that have a mark. The first hit on each is set aside, since it may be why the image is here."""
+    first = np.count_nonzero(hits)
+    return float((hits.sum() - first) / (targets.sum() - first + 1))
+
+
+def chance_of_none(counts: Array) -> float:
+    """The chance of 0 under a negative binomial with the mean and variance of these counts, which are all above 0."""
+    mean = counts.mean() - 1  # leaving the zeros out raised the mean, by less than 1
+    excess = counts.var() - mean
+    if mean == 0 or excess <= 0:
+        return float(np.exp(-mean))
+    shape = mean**2 / excess
+    return float((1 + mean / shape) ** -shape)
+
+
+def note_stray_classes(matches: Matches, classes_are_listed: bool, journal: Journal) -> None:
+    """Tell of false alarms in classes that no target has. A few are usual where the truth lists more than it shows."""
     if not matches.classes or not len(matches.targets["image"]):
         return
     is_stray = np.bincount(matches.targets["class"], minlength=matches.classes) == 0
     if not is_stray.any():
         return
     strays = np.bincount(matches.marks["class"][matches.is_false_alarm], minlength=matches.classes) * is_stray
-    if strays.any():
-        names = [matches.class_names[each] for each in np.flatnonzero(strays)]
-        journal.warnings.append(
-            f"No target shares the class of {count(strays.sum(), 'mark')} ({examples(names)}). "
-            "Check that both files name the classes alike."
-        )
+    if not strays.any():
+        return
+    names = [matches.class_names[each] for each in np.flatnonzero(strays)]
+    sentence = f"No target shares the class of {count(strays.sum(), 'mark')} ({examples(names)})."
+    if classes_are_listed and strays.sum() < USUAL_STRAY_SHARE * len(matches.marks["class"]):
+        journal.notes.append(f"{sentence} Such marks are false alarms, but have no part in average precision.")
+    else:
+        journal.warnings.append(f"{sentence} Check that both files name the classes alike.")

@@ -26,7 +26,7 @@ CORNER = re.compile(r"[a-z]*([xy][3-9]|[3-9][xy])")
 
 def check_unread_depth(marks: Table, targets: Table, rule: Rule, journal: Journal) -> None:
     """A depth bears on a match only if both files have one."""
-    if rule.dimensions == 3 or {"z", "z_min", "depth"} & marks.dismissed:
+    if rule.dimensions == 3 or {"z", "z_min", "depth", "slice"} & marks.dismissed:
         return
     here, there = unread(marks, DEPTH, "z", "z_min"), unread(targets, DEPTH, "z", "z_min")
     if here is None or there is None or pl.concat([as_text(here), as_text(there)]).n_unique() == 1:
