@@ -167,12 +167,21 @@ def test_marks_missing_from_too_many_images_are_named():
         ({"x": X.clip(0, WIDTH) / WIDTH, "y": Y.clip(0, HEIGHT) / HEIGHT}, 1),
         ({"x": X / WIDTH - 0.5, "y": Y / HEIGHT - 0.5}, 6),
         ({"x": X / 1e5 - 117 + pl.col("image"), "y": Y / 1e5 + 34}, 4),
+        ({}, 0.01),
+        ({"x": X + 4e5, "y": Y + 3e6}, 5e-5),
     ],
 )
 def test_a_radius_that_is_absurd_for_the_coordinates(change, radius):
     marks, targets, images = simulated()
     with pytest.raises(InputError, match=f"The radius is {radius}"):
         as_points(marks.with_columns(**change), targets.with_columns(**change), images, radius=radius)
+
+
+def test_degrees_with_one_target_an_image():
+    image = np.arange(30)
+    targets = {"image": image, "x": image / 10 - 117, "y": image / 20 + 34}
+    with pytest.raises(InputError, match="--crs EPSG:4326"):
+        froc.match(targets | {"x": targets["x"] + 0.003, "score": image}, targets, image, radius=5)
 
 
 def test_degrees_under_x_and_y_have_a_way_through():
@@ -260,10 +269,15 @@ def test_an_unread_angle_or_corner_stops_the_run():
 
 def test_other_columns_are_listed_and_change_nothing():
     marks = {"x": [0], "y": [0], "score": [1], "notes": ["faint"], "matched": [0]}
-    targets = {"x": [0], "y": [0], "radius": [1], "depth": [3], "angle": [30]}
+    targets = {"x": [0], "y": [0], "radius": [1], "depth": [3], "angle": [30], "weight": ["heavy"]}
     matches = froc.match(marks, targets)
     assert matches.counts["hits"] == 1
-    assert {entry.split("'")[1] for entry in matches.log.unused} == {"notes", "matched", "depth", "angle"}
+    assert {entry.split("'")[1] for entry in matches.log.unused} == {"notes", "matched", "depth", "angle", "weight"}
+
+
+def test_a_code_for_none_is_no_position():
+    with pytest.raises(InputError, match=r"row 2: a coordinate of 3\.4e\+38"):
+        froc.match({"x": [0], "y": [0], "score": [1]}, {"x": [0, -3.4e38], "y": [0, -3.4e38]}, radius=1)
 
 
 def test_a_hit_column_beside_positions_has_a_way_through():

@@ -53,6 +53,11 @@ def turned(angle, heading="angle"):
             one(cx=1, cy=1, cz=2, width=2, height=2, depth=2),
             1 / 3,
         ),
+        (
+            one(x_min=0, y_min=0, z=0, width=2, height=2, depth=1),
+            one(x_min=0, y_min=0, z_min=0, x_max=2, y_max=2, z_max=2),
+            0.5,
+        ),
     ],
 )
 def test_true_iou(mark, target, iou):

@@ -11,10 +11,10 @@ from recogstat.froc.matching import lvis
 from recogstat.froc.matching.assignment import Assignment, assign
 from recogstat.froc.matching.checks.alignment import check_alignment
 from recogstat.froc.matching.checks.marks import check_score_order, note_stray_classes, note_unmarked_images
+from recogstat.froc.matching.checks.radius import check_radius
 from recogstat.froc.matching.checks.repeats import check_repeats
 from recogstat.froc.matching.checks.units import (
     check_heading_units,
-    check_radius,
     check_same_ground,
     check_within_images,
 )
@@ -157,7 +157,7 @@ class ByPosition(Judge):
             check_unread_outline(rows, source, journal)
             check_repeats(rows, source, journal)
         check_same_ground(marks, targets, (short_name(table), short_name(truth_table)), journal)
-        check_radius(targets, short_name(truth_table), self.rule, journal)
+        check_radius(marks, targets, short_name(truth_table), self.rule, journal)
         if not self.study.coordinates.crs:
             check_within_images(marks, targets, self.study.images.frame, short_name(table), journal)
 

@@ -17,55 +17,7 @@ from recogstat.tables import Renames, stem
 
 
 def match(
-    detections: Any, targets: Any = None, images: Any = None, *, name: str | None = None, **options: Any
-) -> Matches:
-    """Decide which of a system's marks are hits.
-
-    By default marks go, by falling score, to the closest free target that they are on. Among equal scores the
-    closest pair goes first, so the order of the rows never matters. `docs/matching.md` has the rules.
-
-    Parameters
-    ----------
-    detections
-        Scored marks: a path, a data frame or a dict of arrays.
-    targets
-        The truth, likewise. Not needed if the marks have a `hit` column and the images a count of `targets`.
-    images
-        Every image that was searched, likewise or as a list of ids. Not needed if the truth lists them, or for one
-        scene.
-    name
-        The system's name. By default, that of its file.
-    **options
-        `radius`, `iou`, `ignore`, `area_km2`, `preset`, `columns`, `group` and the other keywords of `match_systems`.
-
-    Returns
-    -------
-    Matches
-
-    Raises
-    ------
-    InputError
-        If a file is broken or ambiguous, or the files plainly do not line up.
-
-    Examples
-    --------
-    >>> marks = {"x": [11, 80], "y": [10, 10], "score": [0.9, 0.4]}
-    >>> counts = match(marks, {"x": [10, 40], "y": [10, 10]}, radius=3).counts
-    >>> counts["targets"], counts["hits"], counts["false_alarms"]
-    (2, 1, 1)
-    """
-    if name is None:
-        name = stem(Path(detections)) if isinstance(detections, str | os.PathLike) else "detections"
-    systems = match_systems({name: detections}, targets, images, **options)
-    if len(systems) > 1:
-        raise InputError(
-            f"{name} is a reader study, with {len(systems)} sets of marks. Call match_systems, which matches each."
-        )
-    return next(iter(systems.values()))
-
-
-def match_systems(
-    detections: Mapping[str, Any],
+    detections: Any,
     targets: Any = None,
     images: Any = None,
     *,
@@ -81,16 +33,22 @@ def match_systems(
     pictures: str | os.PathLike[str] | None = None,
     second_marks: str | None = None,
     as_given: bool = False,
-) -> dict[str, Matches]:
-    """Match several systems, by one rule, to a truth that is read once.
+    name: str | None = None,
+) -> Matches:
+    """Decide which of a system's marks are hits.
+
+    By default marks go, by falling score, to the closest free target that they are on. Among equal scores the
+    closest pair goes first, so the order of the rows never matters. `docs/matching.md` has the rules.
 
     Parameters
     ----------
     detections
-        Each system's marks under its name. A JAFROC workbook, or a table with `reader` and `modality` columns, gives
-        a system for each modality and reader.
-    targets, images
-        As for `match`.
+        Scored marks: a path, a data frame or a dict of arrays.
+    targets
+        The truth, likewise. Not needed if the marks have a `hit` column and the images a count of `targets`.
+    images
+        Every image that was searched, likewise or as a list of ids. Not needed if the truth lists them, or for one
+        scene.
     radius
         A mark whose centre is at most this far from a target's is on it. In metres for longitude and latitude.
     iou
@@ -116,6 +74,75 @@ def match_systems(
         Whether to "count" a second mark on a target as a false alarm, or to "drop" it. Only "luna16" drops them.
     as_given
         Whether to score files that seem not to line up, with a warning.
+    name
+        The system's name. By default, that of its file.
+
+    Returns
+    -------
+    Matches
+
+    Raises
+    ------
+    InputError
+        If a file is broken or ambiguous, or the files plainly do not line up.
+
+    Examples
+    --------
+    >>> marks = {"x": [11, 80], "y": [10, 10], "score": [0.9, 0.4]}
+    >>> counts = match(marks, {"x": [10, 40], "y": [10, 10]}, radius=3).counts
+    >>> counts["targets"], counts["hits"], counts["false_alarms"]
+    (2, 1, 1)
+    """
+    if name is None:
+        name = stem(Path(detections)) if isinstance(detections, str | os.PathLike) else "detections"
+    systems = match_systems(
+        {name: detections},
+        targets,
+        images,
+        radius=radius,
+        iou=iou,
+        ignore=ignore,
+        area_km2=area_km2,
+        preset=preset,
+        columns=columns,
+        group=group,
+        classes=classes,
+        crs=crs,
+        pictures=pictures,
+        second_marks=second_marks,
+        as_given=as_given,
+    )
+    if len(systems) > 1:
+        raise InputError(
+            f"{name} is a reader study, with {len(systems)} sets of marks. Call match_systems, which matches each."
+        )
+    return next(iter(systems.values()))
+
+
+def match_systems(
+    detections: Mapping[str, Any],
+    targets: Any = None,
+    images: Any = None,
+    *,
+    radius: float | None = None,
+    iou: float | None = None,
+    ignore: Any = None,
+    preset: str | None = None,
+    second_marks: str | None = None,
+    as_given: bool = False,
+    **reading: Any,
+) -> dict[str, Matches]:
+    """Match several systems, by one rule, to a truth that is read once.
+
+    Parameters
+    ----------
+    detections
+        Each system's marks under its name. A JAFROC workbook, or a table with `reader` and `modality` columns, gives
+        a system for each modality and reader.
+    targets, images, radius, iou, ignore, preset, second_marks, as_given
+        As for `match`.
+    **reading
+        `area_km2`, `columns`, `group`, `classes`, `crs` and `pictures`, as for `match`.
 
     Returns
     -------
@@ -131,17 +158,7 @@ def match_systems(
     """
     check_limits(radius, iou)
     convention = convention_named(preset, iou, second_marks)
-    options = Options(
-        columns=columns,
-        area_km2=area_km2,
-        classes=classes,
-        pictures=pictures,
-        crs=crs,
-        group=group,
-        radius=radius,
-        skip_unlisted=convention.skips_unlisted,
-        benchmark=preset,
-    )
+    options = Options(radius=radius, skip_unlisted=convention.skips_unlisted, benchmark=preset, **reading)
     study = read_study(dict(detections), targets, images, ignore, options)
     progress.announce("matching")
     rule = choose_rule(study, radius, iou, convention)

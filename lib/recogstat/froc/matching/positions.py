@@ -1,5 +1,7 @@
 """Which columns of a file make which shape, and their values, checked."""
 
+import re
+
 import numpy as np
 
 from recogstat.errors import InputError
@@ -110,7 +112,9 @@ def read_boxes(table: Table, rule: Rule) -> Boxes:
     lows, highs = [], []
     for axis, side, low_name, high_name in list(zip(AXES, SIDES, LOWS, HIGHS))[:dimensions]:
         if table.has(axis, side) and not table.has(low_name):
-            low = table.numbers(axis) - table.numbers(side) / 2
+            low = table.numbers(axis)
+            if centred or names_centre(table, axis):  # beside a corner's x and y, a bare z is that corner's too
+                low = low - table.numbers(side) / 2
         else:
             low = table.numbers(low_name)
         if table.has(side) and (centred or not table.has(high_name)):
@@ -159,12 +163,15 @@ def read_radii(table: Table, radius: float | None, convention: Convention) -> Ar
     return radii
 
 
+def names_centre(table: Table, axis: str) -> bool:
+    """Whether the heading says more than the axis and a unit, as `cx` and `x_center` do."""
+    return not re.fullmatch(rf"{axis}(p\w*|.?m|ft)?", simplify(table.column(axis).name))
+
+
 def check_is_centre(table: Table) -> None:
     """Beside a width and a height, a bare x could be a box's corner, so it must be named or chosen as the centre."""
-    heading = table.column("x").name
-    names_centre = simplify(heading).startswith(("c", "xc")) or "cent" in simplify(heading)
-    if not names_centre and "x" not in table.renamed:
-        y_heading = table.column("y").name
+    if not names_centre(table, "x") and "x" not in table.renamed:
+        heading, y_heading = table.column("x").name, table.column("y").name
         raise InputError(
             f"{table.name}: {heading} and {y_heading} could be a box's corner or its centre. Add "
             f"--columns x_min={heading},y_min={y_heading} for the corner, or --columns x={heading} for the centre."

@@ -1,6 +1,7 @@
 """The files' rows as marks and truth, under one rule."""
 
 import numpy as np
+import polars as pl
 
 from recogstat.errors import InputError
 from recogstat.estimate import Array
@@ -15,8 +16,10 @@ from recogstat.froc.matching.positions import has_area, has_radius, has_solid_bo
 from recogstat.froc.matching.rules import Rule
 from recogstat.froc.readers import Layer, Study
 from recogstat.froc.readers.layer import short_name
-from recogstat.tables import Table
+from recogstat.tables import Table, as_text
 from recogstat.words import count
+
+LARGEST_COORDINATE = 1e15
 
 
 def located(layer: Layer) -> Columns:
@@ -46,8 +49,10 @@ def read_truth(
     targets, regions = study.targets, study.regions
     assert targets is not None
     rows = located(targets) | target_shapes(targets, rule, convention, journal)
-    if targets.table.has("weight"):
+    check_in_range(rows, targets.table)
+    if has_weights(targets.table):
         rows["weight"] = read_weights(targets.table)
+        journal.notes.append(f"In wAFROC, targets count by their {targets.table.column('weight').name!r}.")
     if rule.criterion != "distance" and not convention.takes_every_row:
         rows = without_empty(rows, shapes_of(rows).sizes() == 0, targets.table, "targets", journal)
     is_region = flagged_as_region(targets, convention, journal)[rows["row"]]
@@ -107,6 +112,23 @@ def any_flag(table: Table, *names: str) -> Array:
     return flagged
 
 
+def check_in_range(rows: Columns, table: Table) -> None:
+    """No coordinate is this large but a code for "none", such as the lowest float32."""
+    farthest = np.abs(list(shapes_of(rows).coordinates().values())).max(axis=0)
+    table.refuse(
+        farthest > LARGEST_COORDINATE,
+        lambda row: f"a coordinate of {farthest[row]:g} is no position. Give the real one, or leave it empty.",
+    )
+
+
+def has_weights(table: Table) -> bool:
+    """A `weight` with gaps or words is some other trait of the targets, unless the user chose it."""
+    if not table.has("weight") or "weight" in table.renamed:
+        return table.has("weight")
+    text = as_text(table.frame[table.candidates["weight"][0]]).str.replace(",", ".", literal=True)
+    return bool((text.cast(pl.Float64, strict=False).fill_null(-1) >= 0).all())
+
+
 def read_weights(table: Table) -> Array:
     weights = table.numbers("weight")
     table.refuse(
@@ -126,6 +148,6 @@ def without_empty(rows: Columns, is_empty: Array, table: Table, role: str, journ
     journal.count(f"empty_{role}", empty)
     journal.notes.append(
         f"Left out, having no area: {count(empty, 'row')} of {short_name(table)}, the first at "
-        f"{table.place(int(is_empty.argmax()))}."
+        f"{table.describe_row(int(is_empty.argmax()))}."
     )
     return select(rows, ~is_empty)

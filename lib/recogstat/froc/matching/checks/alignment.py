@@ -8,16 +8,16 @@ import polars as pl
 from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.matching.checks.chance import Sample
+from recogstat.froc.matching.checks.radius import check_radius_unit
 from recogstat.froc.matching.checks.repairs import Fits, Repair, renumberings, rereadings
 from recogstat.froc.matching.journal import Journal
 from recogstat.froc.matching.matches import Matches, Outcome
 from recogstat.froc.matching.rules import placed
+from recogstat.words import count
 
 FEWEST_ROWS = 10  # of marks and of targets, to judge anything by
 BEST_MARKS = 300
 ANY_MARKS = 20_000
-CHANCE_LEVEL = 0.01
-REPAIR_LEVEL = 1e-6  # many repairs are tried, and some are fitted
 LEAST_GAIN = 8  # targets
 LEAST_GAIN_SHARE = 0.1  # of the marks tried
 
@@ -45,11 +45,11 @@ def check_alignment(matches: Matches, on_target: Array, names: tuple[str, str], 
         return False
     rows = best_marks(matches.marks["score"], counted, targets)
     sample = Sample(placed(matches.marks, rows), placed(matches.targets), matches.rule)
-    at_chance = not sample.beats_chance(on_target[rows], CHANCE_LEVEL)
+    at_chance = not sample.beats_chance(on_target[rows])
     if at_chance:  # the best marks are few, and a weak detector's scores may say nothing
         more = some_of(np.flatnonzero(counted), ANY_MARKS)
         wider = replace(sample, marks=placed(matches.marks, more))
-        at_chance = not wider.beats_chance(on_target[more], CHANCE_LEVEL)
+        at_chance = not wider.beats_chance(on_target[more])
     if at_chance or on_target[rows].mean() < 1 - LEAST_GAIN_SHARE:
         try_repairs(Trials(sample, at_chance, names), matches, journal)
     return at_chance
@@ -84,13 +84,14 @@ class Trials:
         if not self.at_chance and (gain < 4 * np.sqrt(trial.gained + trial.lost) or trial.gained < 3 * trial.lost):
             return False
         repaired = replace(self.sample, marks=trial.repair.marks)
-        return repaired.beats_chance(trial.on_target, REPAIR_LEVEL, still_scenes=False)
+        return repaired.beats_chance(trial.on_target, strictly=True)
 
     def sentence(self, trial: Trial) -> str:
         marks, targets = self.names
         return (
-            f"{marks} does not line up with {targets}. Of its best marks, {len(self.sample):,} find "
-            f"{self.found:,} targets, and would find {trial.found:,} with {trial.repair.change}. {trial.repair.remedy}"
+            f"{marks} does not line up with {targets}. A sample of {len(self.sample):,} of its best marks finds "
+            f"{count(self.found, 'target')}, and would find {trial.found:,} with {trial.repair.change}. "
+            f"{trial.repair.remedy}"
         )
 
 
@@ -101,11 +102,8 @@ def try_repairs(trials: Trials, matches: Matches, journal: Journal) -> None:
         best = best_move(trials, matches.images, placed(matches.marks), journal)
     if best is not None:
         journal.doubt(trials.sentence(best))
-    elif trials.at_chance and "longitude" in sample.targets and lines_up_on_a_plane(sample):
-        journal.doubt(
-            f"{trials.names[0]} finds targets only if the radius is in the units of the coordinates, which were read "
-            "as longitude and latitude. If they are pixels, add --crs pixels. If not, give --radius in metres."
-        )
+    elif trials.at_chance and sample.rule.criterion == "distance":
+        check_radius_unit(sample, trials.names[0], journal)
 
 
 def best_move(trials: Trials, images: pl.DataFrame, all_marks: Columns, journal: Journal) -> Trial | None:
@@ -126,19 +124,6 @@ def best_move(trials: Trials, images: pl.DataFrame, all_marks: Columns, journal:
     if shifted and not fitted:
         journal.warnings.append(trials.sentence(shifted))
     return fitted
-
-
-def lines_up_on_a_plane(sample: Sample) -> bool:
-    """Whether points that were read as degrees beat chance once they are read as pixels."""
-
-    def flat(rows: Columns) -> Columns:
-        renamed = {"longitude": "x", "latitude": "y"}
-        return {renamed.get(name, name): values for name, values in rows.items()}
-
-    planar = Sample(flat(sample.marks), flat(sample.targets), replace(sample.rule, degrees=False))
-    if planar.reach > np.ptp(planar.targets["x"]) / 4:  # such a radius is metres, and would pair all with all
-        return False
-    return planar.beats_chance(planar.targets_reached([planar.marks])[0] >= 0, REPAIR_LEVEL, still_scenes=False)
 
 
 def best_marks(scores: Array, counted: Array, targets: int) -> Array:

@@ -13,6 +13,8 @@ from recogstat.froc.geometry.shapes import centres, shapes_of
 from recogstat.froc.matching.matches import select
 from recogstat.froc.matching.rules import Rule, on_images
 
+LEVEL = 0.01
+STRICT_LEVEL = 1e-6  # many repairs are tried, and some are fitted
 FEWEST_SHUFFLED = 400  # a smaller sample is shuffled several times
 CHANCE_MARGIN = 1.2  # on the odds of a lucky hit, since marks come in clumps and a shuffle is only a model
 MANY_IMAGES = 20
@@ -47,12 +49,12 @@ class Sample:
         np.maximum.at(reached, pairs.mark, rows[pairs.target])
         return reached.reshape(len(versions), -1)
 
-    def beats_chance(self, on_target: Array, level: float, *, still_scenes: bool = True) -> bool:
-        """Whether more marks are `on_target` than luck explains, by a binomial test at `level`.
+    def beats_chance(self, on_target: Array, *, strictly: bool = False) -> bool:
+        """Whether more marks are `on_target` than luck explains, by a binomial test.
 
         Luck is the better of two shuffles: each mark on another image, and each mark a few reaches aside. Where the
         same marks hit on other images too, as with a fixed camera, the first says nothing. It is then left out,
-        unless `still_scenes` is off.
+        but not if the marks are to be judged `strictly`, as those of a repair are.
         """
         if not on_target.any():
             return False
@@ -62,11 +64,12 @@ class Sample:
         aside, elsewhere = self.targets_reached([self._set_aside(copies, rng), on_other_images(copies, rng)]) >= 0
         lucky = aside.sum()
         one_image = np.ptp(copies["image"]) == 0
-        is_still = still_scenes and elsewhere[np.tile(on_target, draws)].mean() > 0.5
+        is_still = not strictly and elsewhere[np.tile(on_target, draws)].mean() > 0.5
         if not one_image and not is_still:
             lucky = max(lucky, elsewhere.sum())
         odds = CHANCE_MARGIN * (lucky + 0.5) / (len(aside) - lucky + 0.5)
-        return bool(bdtrc(self._hits(on_target) - 1, len(self), odds / (1 + odds)) < level)
+        p_value = bdtrc(self._hits(on_target) - 1, len(self), odds / (1 + odds))
+        return bool(p_value < (STRICT_LEVEL if strictly else LEVEL))
 
     def _hits(self, on_target: Array) -> int:
         """Among many images, the best counts only as much as the next: a shuffle leaves about one in its place."""

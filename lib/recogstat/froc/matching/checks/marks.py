@@ -58,9 +58,12 @@ def note_unmarked_images(matches: Matches, journal: Journal) -> None:
         chance = min(chance_of_none(marks[marked]), all_missed.mean())
         if observed <= 2 * chance * tried or bdtrc(observed - 1, tried, chance) > MISSING_LEVEL:
             return
+    if images.height == 1:
+        journal.warnings.append("The only image has no mark. Check that the detector ran on it.")
+        return
     journal.warnings.append(
-        f"{np.count_nonzero(marks == 0):,} of {count(images.height, 'image')} have no mark, among them {observed:,} "
-        f"with targets ({examples(images['image'].filter(unmarked))}). Check that the detector ran on all of them."
+        f"{np.count_nonzero(marks == 0):,} of {images.height:,} images have no mark, among them {observed:,} with "
+        f"targets ({examples(images['image'].filter(unmarked))}). Check that the detector ran on all of them."
     )
 
 

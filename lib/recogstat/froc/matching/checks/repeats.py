@@ -32,7 +32,7 @@ def check_repeats(rows: Columns, table: Table, journal: Journal) -> None:
         return
     twins = rows["row"][chosen[sums == distinct[np.argmax(counts > 1)]]]
     first, second = int(twins[0]), int(twins[1])
-    example = f"{table.place(second)} repeats {table.place(first)}"
+    example = f"{table.describe_row(second)} repeats {table.describe_row(first)}"
     all_repeat = repeated == len(distinct) >= FEWEST_IF_ALL_REPEAT
     if all_repeat or repeated >= max(FEWEST_REPEATED, REPEATED_SHARE * len(distinct)):
         journal.doubt(
@@ -41,7 +41,7 @@ def check_repeats(rows: Columns, table: Table, journal: Journal) -> None:
         )
     elif not are_marks:
         journal.warnings.append(
-            f"{short_name(table)} lists {count(repeated, 'target')} or more twice: {example}. "
+            f"{short_name(table)} lists at least {count(repeated, 'target')} twice: {example}. "
             "Each row counts, so delete a repeat that is no second target."
         )
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.geometry.boxes import HIGHS, LOWS
-from recogstat.froc.geometry.points import Points, squared_distances
+from recogstat.froc.geometry.points import DEGREES
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import centres
 from recogstat.froc.matching.checks.chance import evenly
@@ -19,7 +19,6 @@ from recogstat.tables import Table
 
 SAMPLED = 2000
 FEWEST_ROWS = 20
-FEWEST_GAPS = 10
 FEWEST_OUTSIDE = 5
 LENGTHS = (*AXES, *SIDES, *LOWS, *HIGHS, "radius", "diameter")
 DEPTHS = ("z", "depth", "z_min", "z_max")
@@ -60,50 +59,12 @@ def unit_of(heading: str) -> str | None:
     return UNIT_OF_WORD.get(words[-1].lower()) if len(words) > 1 else None
 
 
-def check_radius(targets: Columns, name: str, rule: Rule, journal: Journal) -> None:
-    """Doubt a radius that is absurd for the coordinates, as one in pixels is for shares of the image or for degrees."""
-    if rule.criterion != "distance" or len(targets["image"]) < 3:
-        return
-    some = evenly(targets, SAMPLED)
-    radius = float(np.median(some["radius"]))
-    positions = np.array(centres(some))
-    if rule.degrees:
-        if 0 < radius < 0.01:
-            journal.doubt(
-                f"The radius is {radius:g}, but {name} is in longitude and latitude, where a radius is in metres. "
-                "Give it in metres."
-            )
-        return
-    fractions = np.unique(positions[positions % 1 > 0])
-    if radius >= 1 and len(fractions) > 3 and positions.min() >= 0 and positions.max() <= 1:
-        journal.doubt(
-            f"The radius is {radius:g}, but the coordinates of {name} all lie between 0 and 1, so any mark would hit "
-            "any target. Give the coordinates in pixels, or the radius as a share of the image."
-        )
-        return
-    gaps = gaps_between(some)
-    if len(gaps) >= FEWEST_GAPS and (np.median(gaps) < radius / 4 or gaps.max() < radius / 2):
-        journal.doubt(
-            f"The radius is {radius:g}, but the targets on an image of {name} lie about {np.median(gaps):.2g} apart, "
-            "so any mark would hit one. Give the radius in the units of the coordinates. If those are degrees, add "
-            "--crs EPSG:4326, and the radius is in metres."
-        )
-
-
-def gaps_between(targets: Columns) -> Array:
-    """The distance from each target to the next along x on its image: across the image, or across its clump."""
-    positions = Points(targets).centres()
-    order = np.lexsort((positions[0], targets["image"]))
-    ordered = [axis[order] for axis in positions]
-    gaps = np.sqrt(squared_distances([axis[1:] for axis in ordered], [axis[:-1] for axis in ordered]))
-    return gaps[(np.diff(targets["image"][order]) == 0) & (gaps > 0)]
-
-
 def check_same_ground(marks: Columns, targets: Columns, names: tuple[str, str], journal: Journal) -> None:
     """Doubt many marks that all lie apart from many targets: they would pass for a blind detector."""
     if min(len(marks["image"]), len(targets["image"])) < FEWEST_ROWS:
         return
-    for axis, here, there in zip("xy", centres(evenly(marks, SAMPLED)), centres(evenly(targets, SAMPLED))):
+    axes = DEGREES if "longitude" in marks else ("x", "y")
+    for axis, here, there in zip(axes, centres(evenly(marks, SAMPLED)), centres(evenly(targets, SAMPLED))):
         low, high, least, most = here.min(), here.max(), there.min(), there.max()
         narrower = min(high - low, most - least)
         lie_apart = max(low - most, least - high) > 10 * narrower
@@ -112,7 +73,7 @@ def check_same_ground(marks: Columns, targets: Columns, names: tuple[str, str], 
         if narrower > 0 and (lie_apart or marks_are_shares or targets_are_shares):
             journal.doubt(
                 f"{axis} runs from {low:g} to {high:g} in {names[0]}, but from {least:g} to {most:g} in {names[1]}. "
-                "Give both the same coordinates."
+                f"Give both the same coordinates, and check that {axes[0]} and {axes[1]} are not swapped."
             )
             return
 

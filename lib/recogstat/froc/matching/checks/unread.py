@@ -16,7 +16,7 @@ from recogstat.tables import Table, as_text, simplify
 UNIT = r"(mm|cm|m|um|px|vox|deg|degs|degrees|rad|rads|radians)?"
 DEPTH = re.compile(
     r"((coord|pos|position|loc|world|voxel|center|centre|centroid)?z(coord|pos|position|index|idx|slice|min|max|[012])?"
-    rf"|depth|elevation|altitude|slice(index|idx|number|num|no|id|location)?|instancenumber){UNIT}"
+    rf"|depth|slice(index|idx|number|num|no|id|location)?|instancenumber){UNIT}"
 )
 ANGLE = re.compile(
     rf"(box|bbox|obb|rbox)?(angle|ang|rot|rotation|rotationangle|theta|yaw|heading|orientation|phi){UNIT}"
@@ -33,14 +33,15 @@ def check_unread_depth(marks: Table, targets: Table, rule: Rule, journal: Journa
         return
     image = f"{marks.candidates['image'][0]}+" if marks.has("image") else ""
     if rule.criterion != "distance":
-        as_depth = "give z_min and z_max for 3-D boxes"
+        as_depth = "give z_min and z_max, or z and depth, for 3-D boxes"
     elif rule.degrees:
         as_depth = "give x, y and z in metres"
     else:
         as_depth = f"add --columns z={here.name} for distances in 3-D"
     journal.doubt(
-        f"{short_name(marks)} and {short_name(targets)} both have a depth, and {here.name} would be passed over. Add "
-        f"--columns image={image}{here.name} to make each slice an image, or {as_depth}."
+        f"{short_name(marks)} and {short_name(targets)} both have a depth, and {here.name} would be passed over. To "
+        f"use it, {as_depth}, or make each slice an image with --columns image={image}{here.name}. To leave it "
+        "unread, add --columns z=none."
     )
 
 
