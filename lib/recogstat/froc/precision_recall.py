@@ -199,6 +199,3 @@ def interpolated_precision(is_found: Array, false_alarms: Array) -> Array:
     ranks = np.arange(1, is_found.shape[1] + 1)
     best = best_from_here(np.where(is_found, ranks, 0).T, false_alarms.T)
     return best[np.searchsorted(ranks / len(ranks), RECALLS)].T
-
-
-precision_recall = precision_recall_curve
