@@ -145,6 +145,7 @@ def test_the_forecast_from_lists_is_near_that_from_the_matrix(reference):
         ({"gallery_subject": BEST.ravel() + 1000}, 10**4, "no search has its mate"),
         ({"gallery_subject": [f"{each:03}" for each in BEST.ravel()]}, 10**4, "zeros"),
         ({"probe_subject": np.repeat(np.arange(SIZE) // 2, LENGTH)}, SIZE, "a second time"),
+        ({"score": np.where(np.arange(BEST.size) == 3, np.nan, TOP.ravel())}, SIZE, "without a score"),
         ({"mated": np.zeros(BEST.size)}, SIZE, "no search is mated"),
         ({"mated": np.arange(BEST.size) >= 100}, SIZE, "said to have no mate"),
         ({"mated": np.arange(BEST.size) % 2}, SIZE, "--columns is_mate=mated"),

@@ -36,7 +36,7 @@ def with_true_pairs(
     entries = pl.DataFrame({"search": given.search, "template": templates}).with_row_index()
     is_mate = np.zeros(len(entries), bool)
     is_mate[entries.join(pairs, on=["search", "template"], how="semi")["index"].to_numpy()] = True
-    return _relabelled(replace(given, probes=probes, mated=mated), is_mate), log
+    return _relabelled(replace(given, probes=probes, mated=mated, by_mask=True), is_mate), log
 
 
 def with_stated_mates(given: CandidateInput, is_mate: Array) -> CandidateInput:

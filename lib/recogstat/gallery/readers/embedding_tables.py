@@ -70,11 +70,12 @@ def read(table: Table, options: Options) -> Contents:
 
 
 def _numbered_columns(table: Table) -> Array:
-    """A row with no numbers at all is a sample that failed. A row with only some is damaged."""
-    vectors = table.matrix(numbered_run(table.frame.columns), gaps=True)
-    missing = np.isnan(vectors)
-    is_damaged: Array = np.not_equal(missing.any(axis=1), missing.all(axis=1))
-    table.refuse(is_damaged, lambda _: "some numbers are missing. Complete the row.")
+    """A row of NaN is a sample that failed. A row with only some numbers, or with empty cells alone, is damaged."""
+    run = numbered_run(table.frame.columns)
+    vectors = table.matrix(run, gaps=True)
+    missing = np.isnan(vectors).sum(axis=1)
+    is_failed = (missing == len(run)) & table.frame[run[0]].is_not_null().to_numpy()
+    table.refuse((missing > 0) & ~is_failed, lambda _: "numbers are missing. Complete the row, with NaN if it failed.")
     return vectors
 
 

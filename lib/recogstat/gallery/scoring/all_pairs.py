@@ -59,6 +59,11 @@ class AllPairs:
         return np.full(len(self.who.mate), self.size - 1)
 
     @property
+    def by_mask(self) -> bool:
+        """Whether the user gave the pairs themselves, and not only ids."""
+        return self.pairs.mask is not None
+
+    @property
     def may_hide_copies(self) -> bool:
         """Whether probes could be among the templates with nothing to say so."""
         return self.source.shape[1] > self.size and not self.samples_named and self.pairs.itself is None

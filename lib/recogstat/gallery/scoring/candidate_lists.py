@@ -28,6 +28,7 @@ class CandidateLists:
     place: str
     distance: bool = False
     may_hide_copies: bool = False  # whether searches could be among the candidates with nothing to say so
+    by_mask: bool = False  # whether the user gave the true pairs themselves, and not only ids
 
     @property
     def counts(self) -> dict[str, int]:

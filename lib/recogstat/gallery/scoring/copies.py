@@ -29,7 +29,8 @@ def own_templates(source: Source, who: Identities, probes: Samples, templates: S
     if isinstance(source, Embeddings):
         if in_same_order and np.array_equal(source.probes, source.templates, equal_nan=True):
             return np.arange(len(who.mate))
-        return _equal_vectors(source, who)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return _equal_vectors(source, who)
     if in_same_order and is_symmetric(source, len(who.subjects) == len(who.owner)):
         return np.arange(len(who.mate))
     return np.full(len(who.mate), -1)

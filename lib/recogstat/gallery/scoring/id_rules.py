@@ -82,7 +82,10 @@ def _stand_alone(ids: Array, lumped: Array) -> Array:
 
 
 def _lump_warning(lump: str, samples: int) -> str:
-    return (
+    warning = (
         f"The id {str(lump)!r} is on {count(samples, 'sample')} and looks like a code for no subject, so each of them "
         "counts as a distractor of its own. If some are of one subject, give those an id of their own."
     )
+    if lump == "-1":
+        warning += " For the rules of re-identification, which leave such samples out, give the cameras too."
+    return warning

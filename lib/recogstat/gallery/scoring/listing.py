@@ -35,7 +35,7 @@ def assemble_lists(given: CandidateInput, enrolled: int | None, place: str) -> t
         )
     mate = np.full(searches, -np.inf)
     mate[listed.search[is_mate]] = listed.score[is_mate]
-    mate[_failed(given, listed.returned)] = np.nan
+    mate[_failed(given, listed.returned, place)] = np.nan
     lengths = np.bincount(listed.search, minlength=searches)
     is_unlisted = mated & (mate == -np.inf)
     lists = CandidateLists(
@@ -51,6 +51,7 @@ def assemble_lists(given: CandidateInput, enrolled: int | None, place: str) -> t
         place=place,
         distance=given.distance,
         may_hide_copies=not given.samples_named,
+        by_mask=given.by_mask,
     )
     return lists, _describe(given, lists, int(np.sum(is_unlisted & (lengths < lists.depth))))
 
@@ -111,10 +112,18 @@ def _positions_in(wanted: Array, ids: pl.Series) -> Array:
     return text.replace_strict(ids.gather(present), present, default=-1, return_dtype=pl.Int64).to_numpy()
 
 
-def _failed(given: CandidateInput, returned: Array) -> Array:
-    """Searches that the input marks so, and those whose candidates have no scores."""
-    has_nan = np.bincount(given.search[np.isnan(given.score)], minlength=len(returned)) > 0
-    failed = has_nan & (returned == 0)
+def _failed(given: CandidateInput, returned: Array, place: str) -> Array:
+    """Searches that the input marks so, and those none of whose candidates has a score."""
+    unscored = np.flatnonzero(np.isnan(given.score))
+    unscored = unscored[~given.candidate.gather(unscored).fill_null("").is_in(NO_CANDIDATE).to_numpy()]
+    among_scored = unscored[returned[given.search[unscored]] > 0]
+    if len(among_scored):
+        entry = int(among_scored[0])
+        raise InputError(
+            f"{place}: a search for {examples([given.probes[given.search[entry]]])} lists "
+            f"{examples([given.candidate[entry]])} without a score. Give it one, or take it off the list."
+        )
+    failed = np.bincount(given.search[unscored], minlength=len(returned)) > 0
     return failed if given.failed is None else failed | given.failed
 
 

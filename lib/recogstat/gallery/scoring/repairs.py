@@ -28,8 +28,7 @@ def check_alignment(compared: Compared, ranks: Ranks) -> None:
             f"{compared.place}: every mate has the same top score, as a sample compared with itself would. Name the "
             "samples, in probe and template columns or in probe_samples and gallery_samples."
         )
-    by_mask = isinstance(compared, AllPairs) and compared.pairs.mask is not None
-    if ranks.first.mean() < 0.5 and not by_mask:
+    if ranks.first.mean() < 0.5 and not compared.by_mask:
         _check_relabellings(compared, ranks)
         if isinstance(compared, AllPairs) and compared.who.anonymous and ranks.at_chance:
             _check_row_order(compared)

@@ -64,9 +64,9 @@ class Matrix:
 def _pick(values: Array, rows: Rows, columns: Array | None) -> Array:
     if columns is None:
         return values[rows]
-    if isinstance(rows, slice) or 4 * len(columns) > values.shape[1]:
+    if 4 * len(columns) > values.shape[1]:
         return values[rows].take(columns, axis=1)
-    return values[np.ix_(rows, columns)]
+    return values[rows, columns] if isinstance(rows, slice) else values[np.ix_(rows, columns)]
 
 
 def _rows_of_lowest(values: Array, sign: int) -> Array:
