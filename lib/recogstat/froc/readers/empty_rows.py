@@ -37,6 +37,8 @@ def with_empty_rows_found(layer: Layer) -> Layer:
         return layer
     glance = cells.cast(pl.Float64, strict=False).to_numpy()
     suspects = np.flatnonzero(np.isnan(glance) | (np.isin(glance, CODES_FOR_NONE) & bool(shape)))
+    if not len(suspects):
+        return layer
     empty = np.zeros(len(table), bool)
     empty[suspects] = _blank(table.take(suspects)) | _coded(table.take(suspects), shape)
     return replace(layer, empty=empty)

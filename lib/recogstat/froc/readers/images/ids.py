@@ -1,5 +1,6 @@
 """Finding each row's image in the list, where files name one image by its id, its file's name or its path."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,6 +90,8 @@ def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | Non
 
 def _positions(ours: pl.Series, theirs: pl.Series) -> Array:
     """-1 for a name that either side has twice, so that two images never become one, or that the list lacks."""
-    rows = pl.DataFrame({"name": theirs}).with_row_index("row").unique("name", keep="none")
-    found = pl.DataFrame({"name": ours}).join(rows, on="name", how="left", maintain_order="left")
-    return np.where(ours.is_duplicated(), -1, found["row"].cast(pl.Int64).fill_null(-1))
+    row_of: dict[str, int] = {}
+    for row, name in enumerate(theirs.to_list()):
+        row_of[name] = -1 if name in row_of else row
+    row_of |= {name: -1 for name, uses in Counter(ours.to_list()).items() if uses > 1 or name is None}
+    return np.array([row_of.get(name, -1) for name in ours.to_list()], np.int64)
