@@ -68,7 +68,7 @@ def candidate_lists(folder):
     rng = np.random.default_rng(0)
     # The highest of ten million exponential scores, and a mate that takes the last one's place if it beats it.
     scores = np.log(enrolled / rng.exponential(size=(searches, length)).cumsum(axis=1))
-    candidates = rng.integers(searches, enrolled, scores.shape)
+    candidates = rng.integers(searches, enrolled // 2, (searches, 1)) + rng.integers(1, 10**5, scores.shape).cumsum(1)
     mates = rng.normal(21, 5, searches)
     rank_1 = np.mean(mates > scores[:, 0])
     listed = np.flatnonzero(mates > scores[:, -1])

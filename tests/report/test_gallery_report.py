@@ -94,6 +94,19 @@ def test_a_default_run_warns_of_nothing_and_quotes_no_target(study, simulated_sc
     assert all(run.system[key] for key in ("counts", "cmc", "ranks", "backtest", "plan", "open_set", "experiment"))
 
 
+def test_the_figures_of_a_default_run_are_those_of_the_scores(study, simulated_scores):
+    matrix = simulated_scores(130, 2.5)
+    run = study(matrix, sizes=[130])
+    places = np.sum(matrix >= matrix.diagonal()[:, None], axis=1)
+    for rank in (1, 5, 10, 20):
+        assert run.rows("forecasts")[0][f"Rank {rank}"].value == pytest.approx(np.mean(places <= rank))
+    point = run.rows("open-set")[0]
+    accepted = np.where(np.eye(130), 0, matrix).max(axis=1) >= point["Threshold"]
+    assert accepted.sum() == point["False identifications"] == 13
+    error = run.system["experiment"]["estimates"]["counting"][-1] - np.mean(places == 1)
+    assert f"Among 130 it is {100 * abs(error):.1f} points too {'high' if error > 0 else 'low'}" in run.text
+
+
 def test_nothing_before_the_published_method_cites_it(study, simulated_scores):
     text = study(simulated_scores(130, 3.5)).text
     before, _, after = text.partition("Among 1,000 subjects, Eq. 7 gives")
@@ -186,6 +199,11 @@ def test_a_verdict_needs_six_disagreements(study, misses, says):
     assert study({"a": ranked([1] * 50), "b": ranked([2] * misses + [1] * (50 - misses))}).answer.startswith(says)
 
 
+def test_a_verdict_allows_for_the_number_of_systems(study):
+    answer = study({name: ranked([2] * misses + [1] * (50 - misses)) for name, misses in zip("abc", (0, 6, 7))}).answer
+    assert answer.startswith("Of 3 systems, a and b lead. These data do not show which is better")
+
+
 @pytest.mark.parametrize("names", [("sharp", "steady"), ("steady", "sharp")])
 def test_curves_that_cross(study, names):
     matrices = {"sharp": ranked([1] * 30 + [25] * 20), "steady": ranked([1] * 15 + [2] * 35)}
@@ -246,7 +264,8 @@ def test_a_wanted_fpir_leads_the_report(study, simulated_scores, distance):
         f"at 0.0001%, .* only bounds: the threshold must be {'under' if distance else 'over'} .* would take",
         second,
     )
-    assert "Usual rule" in run.text
+    ours, usual = (100 * each["rmse"] for each in run.system["open_set_backtests"][0]["methods"].values())
+    assert f"RMSE of {ours:.1f} points, and the usual rule {usual:.1f}." in run.text
     assert run.blocks(Figure)[-1].name == "open-set-forecast"
 
 
@@ -268,6 +287,15 @@ def test_the_worse_group_is_named(study, simulated_scores, lifts, says):
     assert (f"is worse for {says}" if says else "No group is shown to differ") in run.answer
     assert "gives no site for 1 probe" in run.warnings
     assert "Not used: column 'notes' of subjects.csv" in run.text
+
+
+def test_a_group_that_fares_worse_is_named_before_one_that_fares_better(study):
+    pl.DataFrame({"subject": range(59), "site": ["a"] * 12 + ["b"] * 12 + ["c"] * 35}).write_csv("subjects.csv")
+    run = study(ranked([2] * 12 + [1, 2] * 6 + [1] * 35, 59), subjects="subjects.csv", by="site", threshold=-9)
+    assert run.system["groups"]["threshold"] == -9
+    assert "is worse for “a” than for the other groups" in run.answer
+    assert "Rank-1 is worse for “a” than for the other groups: 0.0% against 87.2%" in run.text
+    assert "FNIR is better for “c” than for the other groups: 0.0% against 75.0%" in run.text
 
 
 def test_no_group_is_named_on_a_handful_of_subjects(study):

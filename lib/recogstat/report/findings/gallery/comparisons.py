@@ -16,6 +16,7 @@ from recogstat.report.findings.gallery.forecasts import Accuracy
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import SIGNIFICANCE, bare_p_value, gap, signed
 
+SLIGHT = 0.01  # a forecast lead under this is not worth a sentence, unless it is significant
 Paired = TypeVar("Paired", ForecastComparison, RetrievalComparison)
 
 
@@ -128,11 +129,11 @@ def show_pair(finding: Finding, scope: Scope, pair: Pair) -> None:
     measures = {f"Rank {rank}": observed.accuracy[index] for index, rank in enumerate(observed.ranks)}
     if pair.retrieval:
         measures["mAP"] = pair.retrieval.mean_average_precision
-    measures |= {f"Rank 1 among {size:,}, forecast": each for size, each in forecast_gaps(pair).items()}
+    measures |= {f"Rank 1 among {size:,}": each for size, each in forecast_gaps(pair).items()}
     finding.table(
         "comparison",
         f"{observed.first} minus {observed.second}, paired over {observed.subjects:,} subjects, in a gallery of "
-        f"{observed.size:,}. Intervals are 95%. The tests are two-sided, and each stands alone.",
+        f"{observed.size:,}. Larger ones are forecast. Intervals are 95%, and each p-value stands alone.",
         [
             {"Measure": measure, "Difference (points)": each.estimate, "p": each.p_value}
             for measure, each in measures.items()
@@ -188,7 +189,7 @@ def rank_reversal(pair: Pair) -> str:
     if not reversed_at:
         return ""
     rank = max(reversed_at, key=lambda each: abs(gaps[each].estimate.value))
-    how = "cross" if pair.observed.disagreements[0] else "part"
+    how = "cross" if pair.observed.accuracy[0].estimate.value else "part"
     return f"Their curves {how}: at rank {rank}, {pair.ahead(gaps[rank])} is ahead by {lead(gaps[rank])}."
 
 
@@ -204,7 +205,8 @@ def size_reversal(scope: Scope, pair: Pair) -> str:
     if pair.forecast is None or pair.forecast.crossing is None or not gaps:
         return ""
     size, last = max(gaps.items())
-    if last.estimate.value * pair.observed.accuracy[0].estimate.value >= 0:
+    reversed_there = last.estimate.value * pair.observed.accuracy[0].estimate.value < 0
+    if not reversed_there or (abs(last.estimate.value) < SLIGHT and last.p_value >= SIGNIFICANCE):
         return ""
     certainty = "is forecast to change" if last.p_value < SIGNIFICANCE else "may change"
     return (

@@ -36,7 +36,8 @@ def forecasts(scope: Scope, accuracy: Accuracy, largest: Mapping[str, Estimate])
         )
         finding.warn(scope.about(name, tail.obstacle(scope.systems[name].standings) or ""))
     for name in scope.detailed:
-        finding.say(decline(scope, name, accuracy[name][1]))
+        if scope.main_size != scope.systems[name].size and scope.main_size in scope.sizes_of(name):
+            finding.say(at_sizes(scope, name, [scope.main_size], accuracy[name][1], f"rank-1{scope.of(name)}"))
         rows = [row_at(scope, name, size, accuracy[name]) for size in scope.sizes_of(name)]
         caption = f"The share of probes{scope.of(name)} whose mate is within each rank, with 95% intervals."
         finding.table("forecasts", caption, rows)
@@ -68,18 +69,6 @@ def how_to_read(scope: Scope) -> str:
     elif beyond:
         sentences.append("Past it there is no forecast, only bounds that assume no model.")
     return " ".join([*sentences, "A band is a 95% interval for new subjects of the same kind."])
-
-
-def decline(scope: Scope, name: str, rank_1: Estimate) -> str:
-    """From the observed size to the largest that has a forecast to print."""
-    observed = scope.systems[name].size
-    last = max(size for size in scope.sizes_of(name) if scope.is_validated(name, size))
-    if last == observed or name not in scope.forecastable:
-        return ""
-    return (
-        f"From {observed:,} to {scope.counted(last)}, rank-1{scope.of(name)} is forecast to go from "
-        f"{scope.at(rank_1, observed).value:.1%} to {scope.at(rank_1, last).value:.1%}."
-    )
 
 
 def entries(scope: Scope, estimates: Estimate) -> list[dict[str, Any]]:

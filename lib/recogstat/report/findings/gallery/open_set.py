@@ -93,28 +93,27 @@ def rates_reached(search: OpenSet, points: Sequence[OpenSetPoint]) -> list[str]:
 
 def open_set_forecasts(scope: Scope, forecasts: Mapping[str, Sequence[OpenSetForecast]]) -> Finding:
     finding = Finding()
-    for name in scope.systems:
-        made = forecasts.get(name, [])
+    for name, made in forecasts.items():
         finding.record(name, open_set_forecasts=[each for each in made if scope.is_recorded(each.size)])
-        if not made or name not in scope.detailed:
+        shown = [each for each in made if each.size in scope.wanted]
+        if not shown:
             continue
-        rows = [forecast_row(scope, name, each) for each in made if each.size in scope.wanted]
+        rows = [
+            {
+                scope.size_heading: each.size,
+                "FPIR": each.fpir,
+                "Threshold": scope.printable(name, each.size, each.threshold),
+                "FNIR": scope.printable(name, each.size, each.fnir),
+            }
+            for each in shown
+        ]
         caption = f"The threshold{scope.of(name)} that holds each FPIR, and the misses that it costs. {BOUNDS}"
-        decimals = max(decimals_earned(each.threshold) for each in made)
+        decimals = max(decimals_earned(each.threshold) for each in shown)
         finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": partial(score, decimals)})
-        out_of_reach = [each for each in made if not each.resolvable]
+        out_of_reach = [each for each in shown if not each.resolvable]
         if out_of_reach:
             finding.say(at_fpir(scope, name, out_of_reach[0]))
     return finding
-
-
-def forecast_row(scope: Scope, name: str, forecast: OpenSetForecast) -> dict[str, Any]:
-    return {
-        scope.size_heading: forecast.size,
-        "FPIR": forecast.fpir,
-        "Threshold": scope.printable(name, forecast.size, forecast.threshold),
-        "FNIR": scope.printable(name, forecast.size, forecast.fnir),
-    }
 
 
 def decimals_earned(threshold: Estimate) -> int:
@@ -169,7 +168,7 @@ def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecas
     for name in scope.systems:
         made = forecasts.get(name, [])
         finding.record(name, at_threshold=[each for each in made if scope.is_recorded(each.size)] or None)
-        if not made or name not in scope.detailed:
+        if not made:
             continue
         rows = [
             {
