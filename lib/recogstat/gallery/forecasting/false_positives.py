@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
+from recogstat.gallery.forecasting.margins import tenfolds
 from recogstat.gallery.forecasting.scale import fit_scale
 from recogstat.gallery.forecasting.searches import Searches, nearly_all
 
 FITTED = 50  # independent searches, from the highest down, to which the tail is fitted
 HEADROOM = 0.1  # how far past the highest score the tail reaches, on a scale that runs from 0 to 1
 FEWEST_EXPECTED = 0.5  # false identifications in the present test: the fitted tail is not trusted under this
+FEWEST_FOR_EXPONENT = 10  # independent searches that pass the threshold at which it is read
 
 DISPERSION = 1.5  # the variance of a count of them over its mean, since two look-alikes often match both ways
-SHAPE_ERROR = 0.18  # the standard error of the tail's log rate, as a share of how far it is carried
+SHAPE_ERROR = 0.25  # how much heavier the tail may be: a standard error, as a share of how far it is carried
 EXPONENT_ERRORS = 0.05, 0.35  # of the power of the size by which the rate grows: near an FPIR of 0, and near 1
-TABLE_ROWS = 60  # in the fitted part of the curve, and again in the counted part
+TABLE_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -27,26 +29,32 @@ class FalsePositives:
 
     thresholds: Array
     log_rate: Array
-    standard_error: Array
+    error_below: Array
+    error_above: Array
     lowest: float
     highest: float = 1.0
 
     def threshold(self, fpir: float, level: float) -> Estimate:
-        wanted = to_log_rate(fpir)
-        margin = critical_value(level) * np.interp(wanted, self.log_rate, self.standard_error)
+        wanted = float(to_log_rate(fpir))
+        below, above = self.margins(wanted, level)
         value = np.interp(wanted, self.log_rate, self.thresholds)
-        low = np.interp(wanted + margin, self.log_rate, self.thresholds, right=-np.inf)
-        high = np.interp(wanted - margin, self.log_rate, self.thresholds, left=np.inf)
+        low = np.interp(wanted + below, self.log_rate, self.thresholds, right=-np.inf)
+        high = np.interp(wanted - above, self.log_rate, self.thresholds, left=np.inf)
         return Estimate(value, low, high)
 
     def fpir(self, threshold: float, level: float) -> Estimate:
         """Past the data's reach there is no value, and the upper bound is that of the lowest rate in reach."""
         log_rate = float(np.interp(-threshold, -self.thresholds, self.log_rate))
         in_reach = max(log_rate, float(to_log_rate(self.lowest)))
-        margin = critical_value(level) * np.interp(in_reach, self.log_rate, self.standard_error)
+        below, above = self.margins(in_reach, level)
         if log_rate < in_reach or threshold > self.thresholds[0]:
-            return Estimate(np.nan, 0.0, to_fpir(in_reach + margin))
-        return Estimate(to_fpir(log_rate), to_fpir(log_rate - margin), to_fpir(log_rate + margin))
+            return Estimate(np.nan, 0.0, to_fpir(in_reach + above))
+        return Estimate(to_fpir(log_rate), to_fpir(log_rate - below), to_fpir(log_rate + above))
+
+    def margins(self, log_rate: float, level: float) -> list[float]:
+        """How far the true log rate may lie below and above."""
+        errors = self.error_below, self.error_above
+        return [critical_value(level) * np.interp(log_rate, self.log_rate, each) for each in errors]
 
 
 def to_log_rate(fpir: Array | float) -> Array:
@@ -63,41 +71,40 @@ def counted(searches: Searches, size: int) -> FalsePositives:
     fpir = count / (len(searches) + 1)
     # A smaller gallery has a lower rate at the same threshold, but as many searches bear on it.
     passing = np.searchsorted(-searches.best, -thresholds, side="right")
-    variance = len(searches) / searches.trials / passing / np.sqrt(1 - fpir)
+    error = np.sqrt(len(searches) / searches.trials / passing / np.sqrt(1 - fpir))
     kept_enough = nearly_all(1 - searches.chance_of_none(size)[-1], 1)
     highest = 1.0 if kept_enough else float(fpir[-1])
-    return FalsePositives(thresholds, to_log_rate(fpir), np.sqrt(variance), float(fpir[0]), highest)
+    return FalsePositives(thresholds, to_log_rate(fpir), error, error, float(fpir[0]), highest)
 
 
 def extended(searches: Searches, mates: Array, size: int) -> FalsePositives:
     """Beyond the observed size: the present rates, with a fitted tail, times the reach to a measured power."""
-    design_effect = len(searches) / searches.trials
-    thresholds, count, fitted = present_curve(searches, mates, design_effect)
-    count = count / design_effect
+    thresholds, present, fitted = present_curve(searches, mates)
     log_reach = np.log(size / searches.rivals)
-    # Too few searches pass a strict threshold to measure the exponent, so it is read at a looser one.
-    looser = np.minimum(4 * count + 8, np.maximum(count, 1.5 * FITTED))
-    exponent = growth_exponent(searches, looser * design_effect)
-    present_rate = to_log_rate(count * design_effect / (len(searches) + 1))
-    log_rate = np.maximum.accumulate(present_rate + exponent * log_reach)
+    log_rate = np.linspace(present[0], present[-1] + log_reach, TABLE_ROWS)
+    fpir = to_fpir(log_rate)
+    needed_now = np.maximum.accumulate(log_rate - log_reach * growth_exponent(searches, fpir))
 
+    count = to_fpir(needed_now) * searches.trials
     carried = np.log(fitted / count).clip(0)
     sampling = DISPERSION * (1 + carried**2) / np.maximum(count, fitted)
-    exponent_error = np.interp(to_fpir(log_rate), (0, 1), EXPONENT_ERRORS)
-    variance = sampling + (SHAPE_ERROR * carried) ** 2 + (exponent_error * log_reach) ** 2
-    lowest = to_fpir(np.interp(np.log(FEWEST_EXPECTED), np.log(count), log_rate))
-    return FalsePositives(thresholds, log_rate, np.sqrt(variance), float(lowest))
+    exponent_error = np.interp(fpir, (0, 1), EXPONENT_ERRORS) * tenfolds(size / searches.rivals)
+    below = np.hypot(np.sqrt(sampling), exponent_error * log_reach)
+    above = np.hypot(below, SHAPE_ERROR * carried)
+    lowest = to_fpir(np.interp(FEWEST_EXPECTED, count, log_rate))
+    return FalsePositives(np.interp(needed_now, present, thresholds), log_rate, below, above, float(lowest))
 
 
-def present_curve(searches: Searches, mates: Array, design_effect: float) -> tuple[Array, Array, float]:
-    """Falling thresholds, the searches expected to pass each, and the independent searches that the tail rests on."""
+def present_curve(searches: Searches, mates: Array) -> tuple[Array, Array, float]:
+    """Falling thresholds, their log rates at the observed size, and the independent searches that the tail rests on."""
     thresholds, count = searches.counted_curve(searches.rivals)
+    design_effect = len(searches) / searches.trials
     wanted = max(min(FITTED * design_effect, len(searches) // 5), 4)
     base = min(int(np.searchsorted(count, wanted)), len(count) - 1)
     tail_count = np.geomspace(FEWEST_EXPECTED / 100, count[base], TABLE_ROWS, endpoint=False)
-    tail_thresholds = fitted_tail(searches, mates, thresholds[base], tail_count)
-    rows = np.unique(np.geomspace(base + 1, len(count), TABLE_ROWS).round().astype(int)) - 1
-    return np.append(tail_thresholds, thresholds[rows]), np.append(tail_count, count[rows]), count[base] / design_effect
+    thresholds = np.append(fitted_tail(searches, mates, thresholds[base], tail_count), thresholds[base:])
+    rates = np.append(tail_count, count[base:]) / (len(searches) + 1)
+    return thresholds, to_log_rate(rates), count[base] / design_effect
 
 
 def fitted_tail(searches: Searches, mates: Array, base: float, counts: Array) -> Array:
@@ -116,14 +123,15 @@ def fitted_tail(searches: Searches, mates: Array, base: float, counts: Array) ->
     return np.maximum(scale.score(end - (end - start) * np.exp(-depth)), base)
 
 
-def growth_exponent(searches: Searches, counts: Array) -> Array:
-    """How fast -log(1 - FPIR) grows with the size, as a power, at the thresholds that so many searches pass.
+def growth_exponent(searches: Searches, fpir: Array) -> Array:
+    """How fast -log(1 - FPIR) grows with the size, as a power, at the thresholds that give each `fpir` now.
 
     Taking one subject out of the gallery saves only a search that no second subject passes, so the slope at the
     observed size is the share of such searches (Good and Turing). It is 1 if false matches fall on all searches alike.
     """
-    places = np.minimum(counts, len(searches) // 2).astype(int)
-    thresholds = np.maximum(searches.best[places], searches.best[np.isfinite(searches.best)][-1])
+    scored = searches.best[searches.best > -np.inf]
+    passing = np.maximum(fpir, FEWEST_FOR_EXPONENT / searches.trials) * len(searches)
+    thresholds = scored[np.minimum(passing, len(scored) // 2).astype(int)]
     once, twice = (
         np.searchsorted(np.sort(-searches.top[:, column]), -thresholds, side="right") / (len(searches) + 1)
         for column in (0, 1)

@@ -10,10 +10,15 @@ DECLINE_ERROR = 0.1  # the standard error of the log of the decline, for each te
 def decline_range(now: float, later: Array, reach: Array | float, level: float, worse: float = 0) -> Estimate:
     """The range of `later`, given the model's error in the decline from `now`. `worse` adds a one-sided error."""
     kept = np.minimum(later / max(now, ROUNDING), 1)
-    errors = critical_value(level) * np.maximum(np.log10(reach), 1)
+    errors = critical_value(level) * tenfolds(reach)
     faster = np.exp(errors * np.hypot(DECLINE_ERROR, worse))
     slower = np.exp(-errors * DECLINE_ERROR)
     return Estimate(later, now * kept**faster, now * kept**slower)
+
+
+def tenfolds(reach: Array | float) -> Array:
+    """A model's errors are stated for a tenfold reach. They are no less for a shorter one, and grow with a longer."""
+    return np.maximum(np.log10(reach), 1)
 
 
 def joined(*intervals: Estimate) -> Estimate:

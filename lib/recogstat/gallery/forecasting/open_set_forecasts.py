@@ -98,7 +98,7 @@ def forecast_open_set(scores: Scores, size: int, fpir: float, *, level: float = 
     >>> from recogstat import gallery
     >>> scores = gallery.read("data/simulated-faces-1.npz")
     >>> print(f"{forecast_open_set(scores, 10_000, 0.1).fnir:.0%}")
-    46% (40% to 52%)
+    45% (40% to 53%)
     >>> too_rare = forecast_open_set(scores, 1_000_000, 0.001)
     >>> too_rare.resolvable, too_rare.subjects_needed
     (False, 31616)
@@ -143,7 +143,7 @@ def forecast_at_threshold(scores: Scores, size: int, threshold: float, *, level:
     >>> for size in (1005, 10_000):
     ...     print(f"{forecast_at_threshold(scores, size, 0.83).fpir:.1%}")
     1.8% (1.1% to 2.8%)
-    16.3% (8.0% to 31.6%)
+    15.5% (8.4% to 31.9%)
     """
     size = int(gallery_sizes([size])[0])
     if not np.isfinite(threshold):
