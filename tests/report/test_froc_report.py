@@ -129,6 +129,7 @@ def test_every_key_of_the_first_release_is_kept_and_the_paper_comes_last(study):
         assert set(released[key]) <= set(run.system[key])
     assert set(run.system["subgroups"]["p"]) == {"counts", "operating_points", "cpm", "log_average_miss_rate"}
     assert run.system["cpm"]["value"] == pytest.approx(6 / 7)
+    assert np.mean([each["cpm"]["value"] for each in run.system["subgroups"].values()]) == pytest.approx(6 / 7)
     assert run.system["log_average_miss_rate"]["value"] == pytest.approx((0.2**8 * 0.1) ** (1 / 9))
     assert [each["measure"] for each in run.results["headlines"][:2]] == ["detection at 1 false alarm per image", "CPM"]
 
@@ -176,6 +177,18 @@ def test_a_warning_names_the_system_that_it_is_about(study):
     run = study({"whole": GOOD, "part": staircase(GOOD).filter(pl.col("image") < 4)})
     assert re.match(r"part: 36 of 40 images", run.warnings)
     assert "whole" not in run.warnings
+
+
+def test_runs_of_alike_neighbours_are_named(study):
+    run = study(staircase([(100, 400)], targets=range(100)))  # the first 20 images have every hit
+    assert run.system["resampled"] == "runs"
+    assert f"resample {run.system['resampled_count']} runs" in run.text
+
+
+def test_the_seed_moves_the_intervals_and_not_the_values(study):
+    one, other = (study(GOOD, seed=seed).system["cpm"] for seed in (0, 1))
+    assert one["value"] == other["value"]
+    assert one["low"] != other["low"]
 
 
 def test_the_units_of_resampling_are_counted(study):
@@ -230,6 +243,7 @@ def test_more_images_are_asked_for_only_if_the_interval_is_too_wide(study):
     found = run.system["operating_points"][3]["detection_probability"]
     assert run.system["images_needed"] == pytest.approx(IMAGES * ((found["high"] - found["low"]) / 0.02) ** 2, abs=1)
     assert "For ±1, it would take about" in run.text
+    assert "the widest interval, that of half," in study({"all": [(198, 0)], "half": [(100, 0)]}).text
     assert "already within ±20" in study(GOOD, precision=0.2).text
 
 
@@ -358,6 +372,14 @@ def test_systems_stand_side_by_side_in_each_group(study):
 # One number for the curve
 
 
+def test_the_luna16_scripts_rounding_is_named_where_it_matters(study, run_notebook, reference):
+    assert "rounding" not in study(GOOD, "luna16").text
+    files = {"detections": "deepseed_88", "targets": "annotations", "images": "seriesuids_88"}
+    files |= {"ignore": "annotations_excluded"}
+    paths = {key: str(reference / f"froc/luna16/{name}.csv") for key, name in files.items()}
+    assert "lowers the CPM from 85.31% to 84.76%" in run_notebook("froc", preset="luna16", **paths).text
+
+
 def test_average_precision_by_class(study):
     marks = staircase([(150, 0)], targets=in_halves(100, 50))
     marks = marks.with_columns(
@@ -411,6 +433,14 @@ def test_a_reader_study_compares_its_modalities(study, hits, says):
     assert not re.search("is better than|Safe threshold", run.text)
 
 
+def test_a_reader_study_with_a_missing_reading_and_subgroups(study):
+    marks = readings({"1": 85, "2": 40}).filter((pl.col("reader") != "r0") | (pl.col("modality") == "1"))
+    run = study(marks, targets=100, labels={"kind": ["p", "q"] * 50}, by="kind", threshold=0)
+    assert run.answer.startswith("Readers do better with modality 1 than with modality 2")
+    assert re.search(r"Not every reader read every modality.*r0 \| [\d.]+ \| –", run.text, re.DOTALL)
+    assert len(run.rows("subgroups-by-system")) == 5
+
+
 def test_readers_with_no_normal_case_are_compared_as_systems(study):
     assert study(readings({"ct": 85})).answer.startswith("Of 3 systems")
 
@@ -443,6 +473,26 @@ def test_errors_are_listed_and_cropped_where_there_is_a_picture(study):
     fates = dict(exported(run, "fates")[0]["fate"].value_counts().iter_rows())
     assert fates == {"found": 160, "missed": 40, "hit": 160, "false alarm": 20, "below threshold": 430}
     assert "With every mark kept, it misses 20." in run.text
+
+
+@pytest.mark.parametrize(
+    ("missed", "says"),
+    [(range(10), "All the errors lie on 2 of the 40 images"), ([*range(20), *range(20, 120, 5)], "worst 4 hold 50%")],
+)
+def test_errors_that_gather_on_a_few_images(study, missed, says):
+    found = [target for target in range(TARGETS) if target not in missed]
+    assert says in study(staircase([(len(found), 0)], targets=found)).text
+
+
+def test_pictures_beside_yolo_labels_are_shown_unasked_and_never_stop_the_run(run_notebook):
+    for folder, row in (("labels", "0 0.25 0.5 0.2 0.2"), ("found", "0 0.75 0.5 0.2 0.2 0.9"), ("images", None)):
+        Path(folder).mkdir()
+        if row:
+            Path(folder, "a.txt").write_text(row)
+    Image.new("RGB", (200, 100)).save("images/a.png")
+    assert figure(run_notebook("froc", detections="found", targets="labels"), "miss-crops").alt.endswith("1: no mark.")
+    Path("images/a.png").write_bytes(Path("images/a.png").read_bytes()[:-40])
+    assert "could not be shown" in run_notebook("froc", detections="found", targets="labels").text
 
 
 def test_pictures_that_do_not_fit_the_marks_are_refused(study):

@@ -9,12 +9,14 @@ from recogstat.froc.subgroup_rates import Breakdown, Subgroup
 from recogstat.report.findings.blocks import UserHeading
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.froc.budgets import Threshold
+from recogstat.report.findings.froc.comparisons import GAP, gap_cells
 from recogstat.report.findings.froc.question import SIGNIFICANCE, Question, rate_text, signed_points, stacked
 from recogstat.report.findings.froc.ranking import Ranking
 from recogstat.report.page.tables import as_frame
 from recogstat.words import capital, count, listed, number, p_value
 
 MOST_ROWS = 20
+MOST_COLUMNS = 5
 MOST_QUOTED = 4
 
 
@@ -143,41 +145,44 @@ def false_alarm_verdict(question: Question, breakdown: Breakdown) -> list[str]:
 def side_by_side(
     question: Question, ranking: Ranking, breakdowns: Mapping[str, Breakdown], gaps: Mapping[str, Difference]
 ) -> Finding | None:
-    """The systems within each group. `gaps` is the best system minus the next."""
+    """The systems within each group. `gaps` is the best system minus the next, if systems are compared."""
     if len(breakdowns) < 2 or not question.targets:
         return None
     finding = Finding()
     finding.heading("Side by side")
-    first = next(iter(breakdowns.values()))
-    caption = f"{capital(question.share_name)} by {first.by}, each system at its own threshold, with 95% intervals."
-    if question.many:
-        rows = [
-            {"System": name, **{UserHeading(label): share(question, group) for label, group in each.groups.items()}}
-            for name, each in breakdowns.items()
-        ]
-        if len(first.groups) <= MOST_QUOTED:
-            finding.table("subgroups-by-system", caption, rows)
-        else:
-            finding.export("subgroups-by-system", as_frame(rows))
-            finding.say("Every system in every group is in tables/subgroups-by-system.csv.")
-    if not ranking.featured:
+    by = next(iter(breakdowns.values())).by
+    caption = f"{capital(question.share_name)} by {by}, each system at its threshold, with 95% intervals."
+    if ranking.featured != list(question.systems):
+        add_every_system(finding, question, breakdowns, caption)
+    if not gaps:
         return finding
 
-    best, runner_up = ranking.best_two
+    best, second = ranking.best_two
     rows = [
         {
             "Group": label,
             **{UserHeading(name): share(question, breakdowns[name].groups[label]) for name in ranking.featured},
-            "Difference (points)": gaps[label].estimate,
-            "Test": p_value(gaps[label].p_value),
+            **gap_cells(gaps[label]),
         }
         for label in lowest_first(breakdowns[best])
         if label in gaps
     ]
-    caption += f" The difference is how many more of the targets {best} finds than {runner_up}."
+    caption += f" The difference is how many more of the targets {best} finds than {second}."
     caption += " Its tests are paired, and adjusted for the number of groups."
-    finding.table("subgroups-side-by-side", caption, rows, {"Difference (points)": signed_points}, most=MOST_ROWS)
+    finding.table("subgroups-side-by-side", caption, rows, {GAP: signed_points}, most=MOST_ROWS)
     return finding
+
+
+def add_every_system(finding: Finding, question: Question, breakdowns: Mapping[str, Breakdown], caption: str) -> None:
+    """A row for each system, if the groups fit across the page."""
+    if any(len(breakdown.groups) > MOST_COLUMNS for breakdown in breakdowns.values()):
+        finding.say("Every system in every group is in tables/subgroups-of-every-system.csv.")
+        return
+    rows = [
+        {"System": name, **{UserHeading(label): share(question, group) for label, group in breakdown.groups.items()}}
+        for name, breakdown in breakdowns.items()
+    ]
+    finding.table("subgroups-by-system", caption, rows)
 
 
 def share(question: Question, group: Subgroup) -> Estimate:
