@@ -17,7 +17,7 @@ def by_site(sites):
     site, targets, hits, alarms = zip(*rows)
     image = np.arange(len(rows))
     marks = {"image": np.repeat([image, image], [*hits, *alarms]), "hit": np.repeat([1, 0], [sum(hits), sum(alarms)])}
-    images = {"image": image, "targets": targets, "site": site, "patient": image}
+    images = {"image": image, "targets": targets, "site": site}
     return froc.Summary(froc.match(marks | {"score": np.ones(len(marks["hit"]))}, images=images))
 
 
@@ -52,6 +52,15 @@ def test_no_worst_group_on_a_handful_of_targets_or_among_equals():
     assert result.lowest is result.worst is None
     assert result.groups["tiny"].few_targets and np.isnan(result.groups["tiny"].p_value)
     assert np.isnan(result.groups["empty"].detection_probability.value)
+
+
+def test_a_list_that_is_sorted_by_subgroup_does_not_hide_their_differences():
+    rng = np.random.default_rng(0)
+    shares = {"a": 0.9, "b": 0.85, "c": 0.5, "d": 0.9, "e": 0.8}
+    sites = {site: [(10, hits, 0) for hits in rng.binomial(10, share, 30)] for site, share in shares.items()}
+    summary = by_site(sites)
+    assert summary.units.kind == "runs"
+    assert froc.by_subgroup(summary, "site", 1).worst == "c"
 
 
 def test_equal_groups_seldom_differ():

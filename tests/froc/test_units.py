@@ -98,11 +98,19 @@ def test_listing_the_empty_images_first_makes_no_runs():
     assert froc.Summary(matches).units.kind == "images"
 
 
-def test_the_frames_of_kaist_are_resampled_in_runs(reference):
-    """Resampling its 16 videos gives 4.1% to 10.8%, and resampling its frames 6.3% to 9.2%."""
+def test_the_user_can_say_that_each_image_stands_alone():
+    marks = {"image": range(50), "score": [1] * 50, "hit": [1] * 50}
+    images = {"image": range(100), "targets": [1] * 100}
+    assert froc.Summary(froc.match(marks, images=images)).units.kind == "runs"
+    assert froc.Summary(froc.match(marks, images=images, group="image")).units.kind == "images"
+
+
+def test_kaist_is_resampled_by_video_or_else_in_runs(reference):
+    """By video, the jackknife's t interval is 4.7% to 10.4%. Taking frames as independent gives 6.3% to 9.2%."""
     folder = reference / "froc" / "kaist"
-    matches = froc.match(folder / "MLPD_result.json", folder / "targets_reasonable.json")
-    summary = froc.Summary(with_images(matches))
-    miss_rate = summary.log_average_miss_rate()
-    assert summary.units.kind == "runs"
-    assert (miss_rate.low, miss_rate.high) == pytest.approx((0.041, 0.108), abs=0.02)
+    matches = froc.match(folder / "MLPD_result.json", folder / "KAIST_annotation.json", preset="kaist")
+    by_video, in_runs = froc.Summary(matches), froc.Summary(with_images(matches))
+    assert (by_video.units.kind, by_video.units.count, in_runs.units.kind) == ("groups", 16, "runs")
+    for summary, tolerance in ((by_video, 0.004), (in_runs, 0.015)):
+        miss_rate = summary.log_average_miss_rate()
+        assert (miss_rate.low, miss_rate.high) == pytest.approx((0.047, 0.104), abs=tolerance)

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 
 from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array, Estimate, critical_value
@@ -91,15 +91,12 @@ class Resamples:
 
     def interval(self, share: Resampled, level: float) -> Estimate:
         """Percentiles of the draws, moved outwards as Student's t moves a normal interval when units are few."""
-        student, normal = critical_value(level, self.degrees_of_freedom), critical_value(level)
+        student = critical_value(level, self.degrees_of_freedom)
         if self.units.kind in ("groups", "runs"):
-            # The draws of a few large units have short tails, so the limits are stretched, not read further out.
-            limits = np.quantile(share.draws, ndtr([-normal, normal]), axis=-1)
-            stretch = student / normal * self.inflation**0.5
-            limits = np.clip(share.value + (limits - share.value) * stretch, 0, 1)
+            low, high = stretched_percentiles(share.draws, level, student * self.inflation**0.5)
         else:
-            limits = np.quantile(share.draws, ndtr([-student, student]), axis=-1)
-        return Estimate(share.value[()], np.minimum(limits[0], share.value), np.maximum(limits[1], share.value))
+            low, high = np.quantile(share.draws, ndtr([-student, student]), axis=-1)
+        return Estimate(share.value[()], np.minimum(low, share.value), np.maximum(high, share.value))
 
     def read(self, rates: Array, per_image: bool = False) -> Resampled:
         """The detection probability at each rate of false alarms."""
@@ -151,6 +148,17 @@ class Resamples:
         if unit is None:
             return rng.standard_gamma(np.bincount(step, minlength=steps), (self.count, steps)).T.cumsum(axis=0)
         return cumulative_weights(step, steps, unit, self.weights.units)
+
+
+def stretched_percentiles(draws: Array, level: float, standard_errors: float) -> Array:
+    """The draws of a few large units have short tails, so their limits are stretched, not read further out.
+
+    On the scale of logits they move further away from 0 and 1 than towards those, as the errors of a share do.
+    """
+    percentiles = np.quantile(draws, [(1 - level) / 2, 0.5, (1 + level) / 2], axis=-1, method="weibull")
+    low, median, high = logit(np.clip(percentiles, 1e-9, 1 - 1e-9))
+    stretch = standard_errors / critical_value(level)
+    return expit(median + stretch * np.array([low - median, high - median])).round(8)
 
 
 def cumulative_weights(step: Array, steps: int, unit: Array, weights: Array) -> Array:

@@ -34,10 +34,15 @@ class Runs(Result):
 @once_each
 def find_runs(matches: Matches) -> Runs | None:
     """Runs of neighbouring images, or None unless neighbours are plainly alike."""
+    return find_runs_within(matches, np.zeros(matches.images.height, np.int64))
+
+
+def find_runs_within(matches: Matches, stratum: Array) -> Runs | None:
+    """The same, leaving aside the likeness that comes from being in one stratum, such as a subgroup of images."""
     images = matches.images.height
     if images < FEWEST_IMAGES:
         return None
-    errors = excess_events(matches)
+    errors = excess_events(matches, stratum)
     orders = {"id": natural_order(matches.images["image"])}
     if "file_row" in matches.images:
         orders["file"] = matches.images["file_row"].arg_sort().to_numpy()
@@ -60,7 +65,7 @@ def natural_order(ids: pl.Series) -> Array:
     return padded.arg_sort().to_numpy()
 
 
-def excess_events(matches: Matches) -> list[Array]:
+def excess_events(matches: Matches, stratum: Array) -> list[Array]:
     """Each image's hits, and its false alarms, beyond what its targets and its area lead one to expect.
 
     An event counts once for each of four thresholds that it passes, so that the whole curve has a say.
@@ -74,23 +79,20 @@ def excess_events(matches: Matches) -> list[Array]:
         hits += np.bincount(targets["image"][targets["score"] >= threshold], minlength=images)
         alarms += np.bincount(marks["image"][matches.is_false_alarm & (marks["score"] >= threshold)], minlength=images)
     to_find = np.bincount(targets["image"], minlength=images)
-    occupied = to_find > 0
     # Lists often give the images without targets first. That makes neighbours alike, but not dependent.
-    return [
-        excess(hits, to_find),
-        excess(alarms, matches.exposure * occupied) + excess(alarms, matches.exposure * ~occupied),
-    ]
+    stratum = 2 * stratum + (to_find > 0)
+    return [excess(hits, to_find, stratum), excess(alarms, matches.exposure, stratum)]
 
 
-def excess(observed: Array, size: Array) -> Array:
-    """Counts less their expectation, centred, and 0 where `size` is. The square root tames a few wild images."""
-    counted = size > 0
-    residuals = np.zeros(len(size))
-    if counted.any():
-        expected = size[counted] * (observed[counted].sum() / size.sum())
-        gap = np.round(np.sqrt(observed[counted]) - np.sqrt(expected), 9)
-        residuals[counted] = np.round(gap - gap.mean(), 9)
-    return residuals
+def excess(observed: Array, size: Array, stratum: Array) -> Array:
+    """Counts less their expectation, centred in each stratum. Square roots keep a few wild images from ruling."""
+
+    def ratio_in_stratum(numerator: Array, denominator: Array) -> Array:
+        totals = np.bincount(stratum, denominator)
+        return (np.bincount(stratum, numerator) / np.where(totals > 0, totals, 1))[stratum]
+
+    gap = np.sqrt(observed) - np.sqrt(size * ratio_in_stratum(observed, size))
+    return np.round(gap - ratio_in_stratum(gap, np.ones(len(gap))), 9)  # rounding error is no likeness
 
 
 def likeness(series: list[Array]) -> float:

@@ -9,6 +9,10 @@ import polars as pl
 from recogstat.errors import InputError, check_limit, nearest
 from recogstat.estimate import Array
 from recogstat.froc.matching.matches import Matches, select
+from recogstat.froc.resampling import MOST_UNITS
+from recogstat.froc.runs import find_runs_within
+from recogstat.froc.thresholds import Tally
+from recogstat.froc.units import Units, single_images
 from recogstat.tables import as_text, simplify
 
 MOST_SUBGROUPS = 100
@@ -143,3 +147,31 @@ def thirds(numbers: pl.Series) -> pl.Series:
     cuts = [f"{edge:.12g}" for edge in edges]
     names = [f"under {cuts[0]}", *(f"{low} to under {high}" for low, high in pairwise(cuts)), f"{cuts[-1]} or more"]
     return pl.Series(np.array(names)[np.searchsorted(edges, numbers.to_numpy(), side="right")])
+
+
+def units_within(matches: Matches, units: Units, split: Split) -> Units:
+    """The units by which to compare subgroups. Where images are listed subgroup by subgroup, runs may be only that."""
+    if units.kind == "runs" and split.of_image is not None and not find_runs_within(matches, split.of_image):
+        units = single_images(matches.images.height)
+    return units.at_most(MOST_UNITS)
+
+
+def tally_subgroups(matches: Matches, units: Units, split: Split, threshold: float) -> list[Tally]:
+    is_alarm = matches.is_false_alarm & (matches.marks["score"] >= threshold)
+    is_hit = matches.targets["score"] >= threshold
+    target_unit = units.of(matches.targets)
+    alarm_unit = units.of(matches.marks)[is_alarm]
+    alarm_group = None if split.of_mark is None else split.of_mark[is_alarm]
+    tallies = []
+    for index in range(len(split.labels)):
+        in_group = split.of_target == index
+        own_alarms = alarm_unit if alarm_group is None else alarm_unit[alarm_group == index]
+        exposure = matches.exposure if split.of_image is None else matches.exposure * (split.of_image == index)
+        tally = Tally(
+            targets=np.bincount(target_unit[in_group], minlength=units.count),
+            hits=np.bincount(target_unit[in_group & is_hit], minlength=units.count),
+            false_alarms=np.bincount(own_alarms, minlength=units.count),
+            exposure=units.total(exposure),
+        )
+        tallies.append(tally)
+    return tallies

@@ -8,9 +8,7 @@ from recogstat.estimate import Array, Difference, Estimate, difference, holm
 from recogstat.froc import cluster_robust
 from recogstat.froc.comparisons import shared_units
 from recogstat.froc.contrasts import Counts, Test, rate_test, share_test
-from recogstat.froc.matching.matches import Matches
-from recogstat.froc.resampling import MOST_UNITS
-from recogstat.froc.splitting import Split, split_by
+from recogstat.froc.splitting import split_by, tally_subgroups, units_within
 from recogstat.froc.summaries import Summary
 from recogstat.froc.thresholds import Tally, check_threshold
 from recogstat.froc.units import Units, degrees_of_freedom
@@ -108,8 +106,9 @@ def by_subgroup(summary: Summary, by: str, threshold: float) -> Breakdown:
     'night'
     """
     check_threshold(threshold)
-    matches, units, level = summary.matches, summary.resamples.units, summary.level
+    matches, level = summary.matches, summary.level
     split = split_by(matches, by)
+    units = units_within(matches, summary.units, split)
     tallies = tally_subgroups(matches, units, split, threshold)
     detections = [Counts(each.hits, each.targets) for each in tallies]
     alarms = [Counts(each.false_alarms, each.exposure) for each in tallies]
@@ -173,8 +172,10 @@ def subgroup_differences(
     >>> {label: float(gap.estimate.value) for label, gap in gaps.items()}
     {'day': 0.5, 'night': -0.5}
     """
-    units = shared_units([first, second]).at_most(MOST_UNITS)
+    shared = shared_units([first, second])
     splits = [split_by(each.matches, by) for each in (first, second)]
+    candidates = [units_within(each.matches, shared, split) for each, split in zip((first, second), splits)]
+    units = min(candidates, key=lambda each: each.count)
     ones = tally_subgroups(first.matches, units, splits[0], thresholds[0])
     others = tally_subgroups(second.matches, units, splits[1], thresholds[1])
     gaps = {
@@ -184,27 +185,6 @@ def subgroup_differences(
     }
     adjusted = holm([gap.p_value for gap in gaps.values()])
     return {label: Difference(gap.estimate, float(p_value)) for (label, gap), p_value in zip(gaps.items(), adjusted)}
-
-
-def tally_subgroups(matches: Matches, units: Units, split: Split, threshold: float) -> list[Tally]:
-    is_alarm = matches.is_false_alarm & (matches.marks["score"] >= threshold)
-    is_hit = matches.targets["score"] >= threshold
-    target_unit = units.of(matches.targets)
-    alarm_unit = units.of(matches.marks)[is_alarm]
-    alarm_group = None if split.of_mark is None else split.of_mark[is_alarm]
-    tallies = []
-    for index in range(len(split.labels)):
-        in_group = split.of_target == index
-        own_alarms = alarm_unit if alarm_group is None else alarm_unit[alarm_group == index]
-        exposure = matches.exposure if split.of_image is None else matches.exposure * (split.of_image == index)
-        tally = Tally(
-            targets=np.bincount(target_unit[in_group], minlength=units.count),
-            hits=np.bincount(target_unit[in_group & is_hit], minlength=units.count),
-            false_alarms=np.bincount(own_alarms, minlength=units.count),
-            exposure=units.total(exposure),
-        )
-        tallies.append(tally)
-    return tallies
 
 
 def against_the_rest(test: Test, groups: list[Counts], units: Units, tested: list[bool]) -> Array:
