@@ -119,6 +119,18 @@ def test_other_readers_in_each_modality_are_not_paired():
     assert gap.standard_error >= abs(gap.estimate.value / welch.statistic) * (1 - 1e-12)
 
 
+def test_readers_of_separate_cases_share_no_error():
+    """Two readers each take half of the cases, so the test is the paired t test of their two differences."""
+    systems = []
+    for each in study_of("ab", "wx"):
+        labelled = replace(each, image_labels={"half": pl.Series("half", ["w", "x"] * (CASES // 2))})
+        systems.append(froc.subgroups(labelled, "half")[each.reader])
+    study = froc.reader_study(systems)
+    assert study.cases == CASES
+    assert study.values.ravel() == pytest.approx([froc.Summary(each).wafroc().value for each in systems])
+    assert study.p_value == pytest.approx(stats.ttest_rel(*study.values).pvalue)
+
+
 def test_identical_modalities_do_not_differ():
     first = study_of("a", "wx")
     assert froc.reader_study([*first, *(replace(each, modality="b") for each in first)]).p_value == 1

@@ -111,6 +111,6 @@ def test_kaist_is_resampled_by_video_or_else_in_runs(reference):
     matches = froc.match(folder / "MLPD_result.json", folder / "KAIST_annotation.json", preset="kaist")
     by_video, in_runs = froc.Summary(matches), froc.Summary(with_images(matches))
     assert (by_video.units.kind, by_video.units.count, in_runs.units.kind) == ("groups", 16, "runs")
-    for summary, tolerance in ((by_video, 0.004), (in_runs, 0.015)):
-        miss_rate = summary.log_average_miss_rate()
-        assert (miss_rate.low, miss_rate.high) == pytest.approx((0.047, 0.104), abs=tolerance)
+    video, runs = by_video.log_average_miss_rate(), in_runs.log_average_miss_rate()
+    assert (video.low, video.high) == pytest.approx((0.047, 0.104), abs=0.004)
+    assert runs.low < 0.047 and 0.104 < runs.high < runs.low + 2 * (0.104 - 0.047)
