@@ -24,7 +24,7 @@ LARGEST_COORDINATE = 1e15
 
 def located(layer: Layer) -> Columns:
     """Each row's image and class, and under `row` its position in the layer."""
-    rows = {"image": layer.image, "row": np.arange(len(layer.table))}
+    rows = {"image": layer.image, "row": np.arange(len(layer.table), dtype=np.int32)}
     if layer.classes is not None:
         rows["class"] = layer.classes
     return rows

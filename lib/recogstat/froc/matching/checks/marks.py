@@ -6,6 +6,7 @@ from scipy.special import bdtrc
 from recogstat.errors import examples
 from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
+from recogstat.froc.matching.checks.chance import evenly
 from recogstat.froc.matching.journal import Journal
 from recogstat.froc.matching.matches import Matches
 from recogstat.words import count
@@ -15,6 +16,7 @@ FEWEST_SCORES = 20
 FEWEST_DISTINCT_SCORES = 4
 REVERSED_SHARE = 0.35
 MISSING_LEVEL = 1e-3
+MARKS_AN_IMAGE = 20  # enough, as a rule, to show that every image has one
 USUAL_STRAY_SHARE = 0.1
 
 
@@ -44,9 +46,11 @@ def spaced(rows: Array) -> Array:
 
 def note_unmarked_images(matches: Matches, journal: Journal) -> None:
     """Warn if most images with targets have no mark, or over twice as many as the other images explain."""
-    images = matches.images
-    marks, targets = (per_image(matches, rows) for rows in (matches.marks, matches.targets))
+    images, targets = matches.images, per_image(matches, matches.targets)
     has_target = targets > 0
+    if per_image(matches, evenly(matches.marks, MARKS_AN_IMAGE * images.height))[has_target].all():
+        return
+    marks = per_image(matches, matches.marks)
     unmarked = has_target & (marks == 0)
     observed, tried = int(unmarked.sum()), int(has_target.sum())
     if not observed:
