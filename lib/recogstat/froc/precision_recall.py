@@ -9,10 +9,12 @@ from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.matching.matches import Matches, Outcome
 from recogstat.memo import once_each
+from recogstat.parallel import in_threads
 from recogstat.result import Result, read_only
 
 RECALLS = read_only(np.linspace(0, 1, 101))
 ONLY_CLASS = "all"
+MARKS_A_THREAD = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,7 +116,7 @@ def precision_recall_curve(matches: Matches) -> PrecisionRecall:
         scores = np.sort(-found_scores.take(targets[code], axis=1))  # negated, so that the best are first and NaN last
         return interpolated_precision(~np.isnan(scores), false_alarms.above(scores, code))
 
-    curves = list(map(curves_of, present))
+    curves = list(in_threads(curves_of, present, most=1 + len(matches.marks["score"]) // MARKS_A_THREAD))
     return PrecisionRecall(
         class_names=tuple(names[code] for code in present),
         targets=np.array([len(targets[code]) for code in present], int),
@@ -178,8 +180,8 @@ class FalseAlarms:
     def above(self, negated_scores: Array, code: int) -> Array:
         """For each limit and hit: how many false alarms of the class score at least as high."""
         rows = self.rows[code]
-        is_steady = self.is_steady[rows]
-        steady = np.sort(-self.scores[rows.compress(is_steady)])
+        is_steady = self.is_steady.take(rows)
+        steady = np.sort(-self.scores.take(rows.compress(is_steady)))
         others = rows.compress(~is_steady)
         others = others[np.argsort(-self.scores[others])]
         ranked = -self.scores[others]

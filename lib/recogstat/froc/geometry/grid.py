@@ -10,6 +10,7 @@ from recogstat.estimate import Array
 # Large primes that scatter the cells of each key and axis over the table.
 KEY_STRIDE = 1_000_003
 AXIS_STRIDES = (2_654_435_761, 805_459_861, 3_674_653_429)
+REACHES_A_CELL = 3  # finer cells cost more to fill, and coarser ones give more candidates
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Windows:
         if self.reach is None:
             return size
         dimensions = len(self.reach)
-        return max(size, 2 * np.mean(reduce(np.maximum, self.reach) ** dimensions) ** (1 / dimensions))
+        return max(size, REACHES_A_CELL * np.mean(reduce(np.maximum, self.reach) ** dimensions) ** (1 / dimensions))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from recogstat.parallel import in_threads
 
 MARKS_AT_ONCE = 2**16
 CANDIDATES_AT_ONCE = 2**20
-MARKS_FOR_FINE_CELLS = 20  # a target; with fewer, filing the targets costs more than finer cells save
 MOST_CANDIDATES = 40_000_000  # in a batch of marks
 MOST_PAIRS = 10_000_000  # in all, beyond one for each mark
 REMEDY = "Each mark is near very many targets. Check the radius or IoU, and that each row names its image."
@@ -69,8 +68,6 @@ class Search:
         self.marks_span_cells = criterion.mark_windows(marks.shapes[:1], targets.shapes).reach is not None
         if self.marks_span_cells:
             cell_size = max(cell_size, criterion.mark_windows(marks.shapes, targets.shapes).cell_size())
-        if len(marks) < MARKS_FOR_FINE_CELLS * len(targets):
-            cell_size *= 2
         self.grid = Grid(targets.keys, windows, cell_size)
         self.counts: list[int] = []  # of the pairs found in each batch so far
 

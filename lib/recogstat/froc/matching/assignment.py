@@ -64,23 +64,22 @@ def assign(marks: Columns, truth: Truth, rule: Rule, convention: Convention, exc
     pairs = pairs[by_priority(pairs, marks, truth.targets, convention)]
     ignoring = ignoring_pairs(marks, truth, rule)
     ignoring = ignoring[unmatched[ignoring.mark] == Outcome.FALSE_ALARM]
+    on_target = np.zeros(len(unmatched), bool)
+    on_target[pairs.mark] = True
     contested = np.zeros(len(truth.targets["image"]), bool)
     if convention.one_to_one:
-        contested[pairs.target[np.bincount(pairs.mark)[pairs.mark] > 1]] = True
+        contested[pairs.target[shares_its_mark(pairs)]] = True
 
     limits = convention.iou_limits if rule.iou is not None else (None,)
     outcomes = np.tile(unmatched, (len(limits), 1))
     takers = np.empty((len(limits), len(contested)), np.int64)
-    for row, limit in enumerate(limits):
-        close = at_limit(pairs, limit)
-        takers[row] = first_come(close, contested, len(unmatched))
-        outcomes[row, at_limit(ignoring, limit).mark] = Outcome.IGNORED
+    for limit, outcome, taker in zip(limits, outcomes, takers):
+        pairs, ignoring = at_limit(pairs, limit), at_limit(ignoring, limit)  # the limits rise
+        taker[:] = first_come(pairs, contested, len(unmatched))
+        outcome[ignoring.mark] = Outcome.IGNORED
         if convention.drops_second_marks:
-            outcomes[row, close.mark] = Outcome.DUPLICATE
-        outcomes[row, takers[row, takers[row] >= 0]] = Outcome.HIT
-
-    on_target = np.zeros(len(unmatched), bool)
-    on_target[pairs.mark] = True
+            outcome[pairs.mark] = Outcome.DUPLICATE
+        outcome[taker.compress(taker >= 0)] = Outcome.HIT
     return Assignment(outcomes, takers, on_target)
 
 
@@ -103,20 +102,35 @@ def at_limit(pairs: Pairs, iou: float | None) -> Pairs:
 
 def by_priority(pairs: Pairs, marks: Columns, targets: Columns, convention: Convention) -> Array:
     """The order of the pairs: by falling score, then the closest, then by position, so that row order never matters."""
-    scores = marks["score"][pairs.mark]
-    order = np.argsort(-scores)
-    same_as_next = np.diff(scores[order], append=-np.inf) == 0
-    places = np.flatnonzero(same_as_next | np.roll(same_as_next, 1))
+    falling = -marks["score"][pairs.mark]
+    order = np.argsort(falling)
+    # Each further key costs more, so it is applied only to the pairs that still tie.
+    places = tied_places(falling[order])
+    both = falling[order[places]] + 1j * pairs.cost[order[places]]  # complex numbers sort by one part, then the other
+    closest_first = np.argsort(both)
+    order[places] = order[places][closest_first]
+
+    places = places[tied_places(both[closest_first])]
     tied = pairs[order[places]]
-    keys = [-marks["score"][tied.mark], tied.cost, *positions(marks, tied.mark)]
+    keys = [falling[order[places]], tied.cost, *positions(marks, tied.mark)]
     keys += [-tied.target] if convention.takes_every_row else positions(targets, tied.target)
     order[places] = order[places][np.lexsort(keys[::-1])]
     return order
 
 
+def tied_places(ordered: Array) -> Array:
+    same_as_next = np.append(ordered[1:] == ordered[:-1], False)
+    return np.flatnonzero(same_as_next | np.roll(same_as_next, 1))
+
+
 def positions(rows: Columns, chosen: Array) -> list[Array]:
     """The numbers that place and size the chosen rows, to break ties by."""
     return [values[chosen] for values in shapes_of(rows).columns.values() if values.dtype != object]
+
+
+def shares_its_mark(pairs: Pairs) -> Array:
+    marks = np.sort(pairs.mark)
+    return np.isin(pairs.mark, marks[1:][marks[1:] == marks[:-1]], kind="table")
 
 
 def first_come(pairs: Pairs, contested: Array, marks: int) -> Array:

@@ -42,7 +42,7 @@ class Convention:
     criterion
         "distance" or "overlap": what makes a hit when neither a radius nor an IoU is given. None lets the files decide.
     iou_limits
-        The IoU that a hit needs. Average precision is the mean over all of them; all else uses the first.
+        The IoU that a hit needs, rising. Average precision is the mean over all of them; all else uses the first.
     edge_hits
         Whether a mark exactly one radius away hits.
     one_to_one
