@@ -93,7 +93,9 @@ def test_searches_are_mated_unless_a_column_or_the_gallery_says_otherwise(tmp_pa
 
 def test_several_templates_of_a_subject_shorten_the_ranks_that_are_known():
     lists = Scores.from_candidates([1, 2], [[5, 5, 1, 6], [5, 5, 6, 6]], [[4, 3, 2, 1]] * 2, enrolled=50)
-    assert (lists.depth, cmc(lists).tolist()) == (2, [0, 0.5])
+    rows = {"probe_subject": [1] * 4 + [2] * 4, "gallery_subject": [5, 5, 1, 6, 5, 5, 6, 6], "score": [4, 3, 2, 1] * 2}
+    for each in (lists, gallery.read(rows, enrolled=50)):
+        assert (each.depth, cmc(each).tolist()) == (2, [0, 0.5])
 
 
 def test_a_search_is_not_its_own_candidate():

@@ -250,15 +250,15 @@ def test_ids_that_would_match_but_for_zeros_or_case(spelling):
 
 
 def test_rows_that_were_saved_twice(tmp_path):
-    with pytest.raises(InputError, match="60 probes each appear 2 times"):
+    with pytest.raises(InputError, match="most probes appear 2 times"):
         read_arrays(tmp_path, scores=np.tile(MATRIX, (2, 1)), probe_ids=np.tile(IDS, 2), gallery_ids=IDS)
-    with pytest.raises(InputError, match="60 templates each appear 3 times"):
+    with pytest.raises(InputError, match="most templates appear 3 times"):
         read_arrays(tmp_path, scores=np.tile(MATRIX, 3), probe_ids=IDS, gallery_ids=np.tile(IDS, 3))
     table = long_table(probe=np.repeat(NAMES, SIZE))
     with pytest.raises(InputError, match="a second time"):
         gallery.read({name: np.tile(values, 2) for name, values in table.items()})
     vectors = np.vstack([MATRIX, MATRIX + 0.1] * 2)
-    with pytest.raises(InputError, match="each appear 2 times"):
+    with pytest.raises(InputError, match="appear 2 times"):
         read_arrays(tmp_path, embeddings=vectors, labels=np.tile(IDS, 4))
 
 

@@ -15,7 +15,7 @@ from recogstat.estimate import (
     paired_difference,
     wilson,
 )
-from recogstat.gallery.ranks import mean_chance
+from recogstat.gallery.ranks import degrees_of_freedom, mean_chance
 from recogstat.gallery.scoring.mate_ranks import MateRanks, mate_ranks
 from recogstat.gallery.scoring.samples import positions
 from recogstat.gallery.scoring.scores import Scores
@@ -102,7 +102,7 @@ def retrieval(scores: Scores, *, level: float = 0.95) -> Retrieval:
     means = np.array([at_each_mate, (at_each_mate + just_before) / 2])
     value = means.mean(axis=1)
     trials = effective_trials(value, clustered_variance(means, ranks.subject), ranks.subjects)
-    plain, trapezoid = wilson(value, trials, level, max(ranks.subjects - 1, 1))
+    plain, trapezoid = wilson(value, trials, level, degrees_of_freedom(ranks))
     return Retrieval(
         cmc=mean_chance(within, ranks, level),
         mean_average_precision=plain,

@@ -120,18 +120,34 @@ def _is_own(subject: pl.Series, trait: pl.Series, probes: Side, trait_of_probe: 
 
 
 def _refuse_repeats(table: Table, probes: Side, entries: pl.DataFrame) -> None:
-    """A subject may come twice in a named search, for two templates. Unnamed, two searches have run together."""
-    if probes.names is not None:
-        keys, allowed = [entries.select("search", "template", "score")], MOST_COPIES * len(entries)
-    else:
-        keys, allowed = [entries.select("search", "template")], 0
-        if table.has("rank"):
-            keys.append(entries.select("search", rank=table.column("rank").gather(entries["row"])))
-    for key in keys:
-        turn = earlier_repeats(key.hash_rows().to_numpy())
-        if turn is not None and np.count_nonzero(turn) > allowed:
-            repeat = entries.row(int(np.argmax(turn > 0)), named=True)
-            table.fail(repeat["row"], second_time(probes.subjects[repeat["search"]], repeat["subject"]))
+    """A list may name a subject twice, for two templates. But rows may not be copies, nor two lists run together."""
+    repeats = _are_repeats(entries.select("search", "template", "score"))
+    if np.count_nonzero(repeats) <= MOST_COPIES * len(entries):
+        repeats[:] = False
+    if probes.names is None:
+        repeats |= _of_a_second_list(table, entries)
+    if repeats.any():
+        repeat = entries.row(int(repeats.argmax()), named=True)
+        table.fail(repeat["row"], second_time(probes.subjects[repeat["search"]], repeat["subject"]))
+
+
+def _are_repeats(keys: pl.DataFrame) -> Array:
+    turn = earlier_repeats(keys.hash_rows().to_numpy())
+    return np.zeros(len(keys), bool) if turn is None else turn > 0
+
+
+def _of_a_second_list(table: Table, entries: pl.DataFrame) -> Array:
+    """Where a subject was searched twice under one id, its ranks repeat, or its candidates do and the scores turn."""
+    if table.has("rank"):
+        return _are_repeats(entries.select("search", rank=table.column("rank").gather(entries["row"])))
+    repeats = _are_repeats(entries.select("search", "template"))
+    if table.has("template") or not repeats.any():
+        return repeats
+    order = np.argsort(entries["search"].to_numpy(), kind="stable")
+    search, score = entries["search"].to_numpy()[order], entries["score"].to_numpy()[order]
+    goes_on = search[1:] == search[:-1]
+    rising, falling = search[1:][goes_on & (score[1:] > score[:-1])], search[1:][goes_on & (score[1:] < score[:-1])]
+    return repeats & np.isin(entries["search"].to_numpy(), np.intersect1d(rising, falling))
 
 
 def _mated(table: Table, probes: Side, is_labelled: Array | None) -> Array | None:

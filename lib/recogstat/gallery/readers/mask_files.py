@@ -68,7 +68,7 @@ def _array(path: Path) -> tuple[Array, ReadLog]:
 
 def _flags(table: Table) -> Array:
     words = table.frame.select(pl.all().str.strip_chars().str.to_lowercase().replace({"true": "1", "false": "0"}))
-    return Table(table.name, words, {}, table.place, separator=table.separator).matrix(words.columns)
+    return Table(table.name, words, {}, table.describe_row, separator=table.separator).matrix(words.columns)
 
 
 def _true_pairs(table: Table) -> pl.DataFrame:

@@ -109,8 +109,18 @@ class AllPairs:
             scores[marked.skipped()] = np.nan
             if self.pairs.overlapping:
                 return _with_best_mates(scores, marked.mates(), self.who.mate[rows])
-        columns, starts = self.who.templates_of()
-        return np.fmax.reduceat(scores.take(columns, axis=1), starts, axis=1)
+        order, starts = self.who.templates_of()
+        best = scores.take(order[starts], axis=1)
+        subjects, columns, starts = self._with_several_templates
+        if len(subjects):
+            best[:, subjects] = np.fmax.reduceat(scores.take(columns, axis=1), starts, axis=1)
+        return best
+
+    @cached_property
+    def _with_several_templates(self) -> tuple[Array, Array, Array]:
+        """Those subjects, their templates, and where each one's start."""
+        subjects = np.flatnonzero(self.who.templates_each > 1)
+        return subjects, *self.who.templates_of(subjects)
 
     def source_blocks(self) -> list[slice]:
         return _slices(self.source.shape[0], self.source.block_rows)

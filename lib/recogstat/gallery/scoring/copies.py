@@ -9,6 +9,7 @@ from recogstat.gallery.scoring.samples import Samples, positions
 from recogstat.gallery.scoring.sources import Embeddings, Source, spread_rows
 
 JUDGED = 100  # samples that are looked at to judge symmetry
+SAMPLES_JUDGED = 10_000  # about as many are looked at to judge repeats
 FINGERPRINT = 16  # scores by which a row is told from the others
 FEWEST_TOLD_APART = 10  # different rows, and different scores, below which equal rows are no sign of copying
 
@@ -72,9 +73,17 @@ def refuse_repeats(source: Source, who: Identities, place: str) -> None:
     """Stop if most probes or templates were saved several times, which would count each as several."""
     rows, columns = source.shape
     if rows >= 1.5 * len(who.probed) + np.count_nonzero(who.mate < 0):
-        _refuse_equal_rows(source.block(slice(None), spread_rows(columns, FINGERPRINT)), who.mate, "probes", place)
+        judged = _of_some_subjects(who.mate)
+        _refuse_equal_rows(source.block(judged, spread_rows(columns, FINGERPRINT)), who.mate[judged], "probe", place)
     if columns >= 1.5 * len(who.subjects):
-        _refuse_equal_rows(source.block(spread_rows(rows, FINGERPRINT)).T, who.owner, "templates", place)
+        judged = _of_some_subjects(who.owner)
+        _refuse_equal_rows(source.block(spread_rows(rows, FINGERPRINT), judged).T, who.owner[judged], "template", place)
+
+
+def _of_some_subjects(subject: Array) -> Array:
+    """All samples of enough subjects to judge by."""
+    step = -(-len(subject) // SAMPLES_JUDGED)
+    return np.flatnonzero((subject - subject[0]) % step == 0)
 
 
 def _refuse_equal_rows(scores: Array, subject: Array, what: str, place: str) -> None:
@@ -89,6 +98,6 @@ def _refuse_equal_rows(scores: Array, subject: Array, what: str, place: str) -> 
     usual = np.bincount(copies[copies > 1]).argmax()
     if np.mean(copies == usual) >= 0.5:
         raise InputError(
-            f"{place}: {np.count_nonzero(copies == usual):,} {what} each appear {usual} times, with the same id and "
-            "the same scores, as when a file is saved onto itself. Delete the repeats."
+            f"{place}: most {what}s appear {usual} times, with the same id and the same scores, as when a file is "
+            "saved onto itself. Delete the repeats."
         )

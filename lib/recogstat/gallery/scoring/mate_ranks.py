@@ -43,19 +43,24 @@ def mate_ranks(all_pairs: AllPairs) -> MateRanks:
 
 
 def _rank_block(all_pairs: AllPairs, rows: slice) -> Array:
-    scores = np.require(all_pairs.source.block(rows), requirements=["C", "W"])
+    scores = all_pairs.source.block(rows)
     marked = all_pairs.pairs.marked(rows)
     row, score, mates_ahead, tied_mates = _distinct_scores(marked.mates()[0], scores[marked.mates()])
-    scores[marked.skipped()] = np.nan
-    scores.sort(axis=1)  # NaN goes last
-    scored = _count_up_to(scores, np.arange(len(scores)), np.full(len(scores), np.inf, scores.dtype))
-    up_to = _count_up_to(scores, row, score)
-    # Only a score that equals the one before it needs a second search.
-    tied = np.ones(len(row), int)
-    again = (up_to > 1) & (scores[row, up_to - 2] == score)
-    just_under = np.nextafter(score[again], -np.inf)
-    tied[again] = up_to[again] - np.where(just_under < score[again], _count_up_to(scores, row[again], just_under), 0)
-    return np.array([rows.start + row, scored[row] - up_to, mates_ahead, tied, tied_mates])
+    # Only scores that reach a row's lowest mate can come before a mate, and they are usually few to sort.
+    probes, starts, counts = np.unique(row, return_index=True, return_counts=True)
+    lowest = np.full(len(scores), np.nan, scores.dtype)
+    lowest[probes] = score[starts + counts - 1]
+    reaches_a_mate = scores >= lowest[:, None]
+    reaches_a_mate[marked.skipped()] = False
+
+    ahead, tied = np.empty((2, len(row)), int)
+    for probe, start, end in zip(probes.tolist(), starts.tolist(), (starts + counts).tolist()):
+        rivals = scores[probe].compress(reaches_a_mate[probe])
+        rivals.sort()
+        up_to = rivals.searchsorted(score[start:end], "right")
+        ahead[start:end] = len(rivals) - up_to
+        tied[start:end] = up_to - rivals.searchsorted(score[start:end])
+    return np.array([rows.start + row, ahead, mates_ahead, tied, tied_mates])
 
 
 def _distinct_scores(row: Array, score: Array) -> tuple[Array, Array, Array, Array]:
@@ -67,15 +72,3 @@ def _distinct_scores(row: Array, score: Array) -> tuple[Array, Array, Array, Arr
     is_new[1:] = (row[1:] != row[:-1]) | (score[1:] != score[:-1])
     starts = np.flatnonzero(is_new)
     return row[starts], score[starts], starts - np.searchsorted(row, row[starts]), np.diff(starts, append=len(row))
-
-
-def _count_up_to(ordered: Array, row: Array, level: Array) -> Array:
-    """How many scores of each given row are at most its `level`: a binary search of all rows at once."""
-    width, flat = ordered.shape[1], ordered.ravel()
-    start = row * width
-    last, span = start, width  # the last position that may still be at most the level lies in [last, last + span)
-    while span > 1:
-        half = span // 2
-        last = last + half * (flat.take(last + half) <= level)
-        span -= half
-    return last - start + (flat.take(last) <= level)
