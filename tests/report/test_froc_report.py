@@ -538,7 +538,8 @@ def test_the_bundled_study_beside_the_papers_counts(run_notebook):
     assert "Targets | 136 | 136\nHits at the lowest threshold | 99 | 99" in run.text
     assert "σ of the false-alarm count | 60.74 | " in run.text
     assert "says nothing about the paper's satellite images" in run.text
-    assert "With only 6 images" in run.warnings
+    assert "With only 6 images, the intervals resample 54 spatial blocks" in run.text
+    assert not run.warnings
 
 
 # Through the command

@@ -179,9 +179,9 @@ def working_thresholds(question: Question, by_system: Points) -> dict[str, Thres
 
 
 def working_threshold(question: Question, name: str, point: OperatingPoint) -> Threshold:
+    if not point.hits or (question.is_reader_study and not question.rates_asked):
+        return Threshold(-math.inf, "with every mark kept")
     if point.safe_hits and can_advise(question, name):
         score = question.threshold(name, point.safe_threshold)
         return Threshold(point.safe_threshold, f"at the advised threshold of {score}")
-    if point.hits:
-        return Threshold(point.threshold, f"at a threshold of {question.threshold(name, point.threshold)}")
-    return Threshold(-math.inf, "with every mark kept")
+    return Threshold(point.threshold, f"at a threshold of {question.threshold(name, point.threshold)}")

@@ -8,14 +8,16 @@ from typing import Any
 
 import polars as pl
 
-from recogstat.froc.matching.matches import Matches
+from recogstat.froc.matching.matches import LOWEST_NORTHING, Matches
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.froc.budgets import Threshold
 from recogstat.report.findings.froc.question import Question, stacked
 from recogstat.words import capital, count
 
-ROWS_SHOWN, CROPS = 5, 12
+ROWS_SHOWN = 5
+CROPS = 12
 MOST_FATES = 1_000_000
+MOST_FEATURES = 100_000  # GeoJSON takes far more time and room
 FeatureCollection = Mapping[str, Any]
 HEADINGS = {
     "image": "Image",
@@ -100,17 +102,17 @@ def headed(listing: pl.DataFrame, matches: Matches) -> pl.DataFrame:
 
 def number_formats(listing: pl.DataFrame) -> dict[str, str]:
     """Digits enough to find each place again. Degrees and metres on a map need more than pixels do."""
-    numbers = [heading for heading, kind in listing.schema.items() if kind.is_float()]
-    return {heading: "z.6g" if "core" in heading or is_small(listing[heading]) else "z.9g" for heading in numbers}
-
-
-def is_small(column: pl.Series) -> bool:
-    return "itude" not in column.name and bool((column.abs() < 100_000).all())
+    formats = {}
+    for column in listing.select(pl.selectors.float()):
+        on_a_map = column.name in ("longitude", "latitude") or (column.abs() >= LOWEST_NORTHING).any()
+        formats[column.name] = "z.9g" if on_a_map else "z.6g"
+    return formats
 
 
 def too_many_to_list(question: Question) -> bool:
     """Whether to leave the marks below the threshold out of the files of fates, which would dwarf the report."""
-    return sum(matches.counts["detections"] for matches in question.systems.values()) > MOST_FATES
+    marks = sum(matches.counts["detections"] for matches in question.systems.values())
+    return marks > (MOST_FEATURES if question.first.geographic else MOST_FATES)
 
 
 def fate_files(

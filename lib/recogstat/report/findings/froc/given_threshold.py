@@ -46,7 +46,7 @@ def at_threshold(question: Question, judged: Mapping[str, AtThreshold]) -> Findi
         finding.record(name, at_threshold=result)
         finding.warn(out_of_range_warning(question, name, result.threshold))
     caption = f"Keeping the marks that score {threshold} or more, with 95% intervals."
-    finding.table("at-threshold", caption, rows, {rate: rate_text, expected: about})
+    finding.table("at-threshold", caption, rows, {rate: rate_text, expected: rounded})
     if not question.many:
         finding.say(*(tally(question, name, result) for name, result in judged.items()))
     return finding
@@ -95,4 +95,11 @@ def to_expect(question: Question, result: AtThreshold) -> str:
     expected = result.expected_false_alarms(larger_search(question))
     if not result.false_alarms:
         return f"at most about {about(expected.high)} false alarms"
-    return f"about {about(expected.value)} false alarms ({about(expected.low)} to {about(expected.high)})"
+    # Two digits, unless the interval is so narrow that its ends would then meet.
+    short = rounded if expected.high < 1.3 * expected.low else about
+    return f"about {short(expected.value)} false alarms ({short(expected.low)} to {short(expected.high)})"
+
+
+def rounded(value: float) -> str:
+    """To three significant digits."""
+    return number(float(f"{value:.3g}"))

@@ -24,8 +24,9 @@ def error_bars(
     finding = Finding()
     for name in question.systems:
         finding.record(name, paper=posteriors[name], dispersion=clustering[name].dispersion)
-    for name in ranking.featured or list(question.systems)[:1]:
-        finding.heading(f"How good are its error bars{f' for {name}' if question.several else ' here'}?")
+    for name in ranking.illustrated:
+        where = f"for {name}" if question.several else "here"
+        finding.heading(f"How good are its error bars {where}?")
         if question.targets:
             add_figures(finding, question, name, posteriors[name])
         add_posteriors(finding, posteriors[name])

@@ -20,7 +20,7 @@ def power_laws(question: Question, ranking: Ranking, laws: Mapping[str, PowerLaw
     finding = Finding()
     for name in question.systems:
         finding.record(name, power_law=laws.get(name, NO_FIT))
-    for name in ranking.featured:
+    for name in ranking.illustrated:
         if name in laws:
             finding.heading(f"Is the curve{question.of(name)} a power law?")
             add_fit(finding, question.systems[name], laws[name])

@@ -26,6 +26,11 @@ class Ranking:
     featured: list[str]
 
     @property
+    def illustrated(self) -> list[str]:
+        """The systems to draw in the published figures. In a reader study, one reader serves as an example."""
+        return self.featured or self.best[:1]
+
+    @property
     def best_two(self) -> list[str]:
         return list(self.estimates)[:2]
 

@@ -170,7 +170,10 @@ def what_is_resampled(summary: Summary) -> str:
     if units.kind == "images":
         return f"The intervals resample the {units.count:,} images, and so take them as independent of one another."
     if units.kind == "blocks":
-        return f"The intervals resample {units.count:,} spatial blocks, cut from the images."
+        return (
+            f"With only {count(matches.counts['images'], 'image')}, the intervals resample {units.count:,} spatial "
+            "blocks. They speak for more ground like this, and leave out how other scenes may differ."
+        )
     return "There is too little to resample, so the intervals take each target and each false alarm as independent."
 
 
@@ -186,11 +189,6 @@ def resampling_warning(summary: Summary) -> str:
             "Targets lie on too few images to resample those, so the intervals take each target as independent and "
             "may be too narrow. Add images with targets."
         )
-    if units.kind == "blocks":
-        return (
-            f"With only {count(counts['images'], 'image')}, the intervals speak for more ground like this, and leave "
-            "out how other scenes may differ. Add scenes to allow for that."
-        )
     return ""
 
 
@@ -198,5 +196,8 @@ def interval_source(units: Units) -> str:
     """Where an interval comes from, for a caption."""
     if units.kind == "posteriors":
         return "taking each target and false alarm as independent"
-    nouns = {"groups": "groups of images", "runs": "runs of images", "images": "images", "blocks": "spatial blocks"}
-    return f"resampling {units.count:,} {nouns[units.kind]}"
+    if units.kind == "blocks":
+        return f"resampling {units.count:,} spatial blocks, so it leaves out how other scenes may differ"
+    if units.kind == "images":
+        return f"resampling {units.count:,} images"
+    return f"resampling {units.count:,} {units.kind} of images"

@@ -13,7 +13,7 @@ from recogstat.report.findings.froc.comparisons import GAP, gap_cells
 from recogstat.report.findings.froc.question import SIGNIFICANCE, Question, rate_text, signed_points, stacked
 from recogstat.report.findings.froc.ranking import Ranking
 from recogstat.report.page.tables import as_frame
-from recogstat.words import capital, count, listed, number, p_value
+from recogstat.words import capital, count, listed, p_value
 
 MOST_ROWS = 20
 MOST_COLUMNS = 5
@@ -30,12 +30,10 @@ def shared_threshold(
     if not breakdowns:
         return finding
     first = next(iter(breakdowns.values()))
-    finding.say(
-        f"A system in use has one threshold for all, so every group by {first.by} is judged at the same one.",
-        "The groups share the false alarms, and a hit in another group is not one."
-        if first.shares_false_alarms
-        else "",
-    )
+    sentences = [f"A system in use has one threshold for all, so every group by {first.by} is judged at the same one."]
+    if first.shares_false_alarms:
+        sentences.append("The groups share the false alarms, and a hit in another group is not one.")
+    finding.say(*sentences)
     rows = {
         name: [group_row(question, breakdown, label) for label in lowest_first(breakdown)]
         for name, breakdown in breakdowns.items()
@@ -60,6 +58,8 @@ def table_caption(question: Question, name: str, threshold: Threshold, breakdown
         caption += " The lowest detection comes first, and groups with few targets last."
     if not math.isnan(breakdown.p_value):
         caption += " Each test sets a group's detection against the rest, and is adjusted for the number of groups."
+    if any(group.few_units and not group.few_targets for group in breakdown.groups.values()):
+        caption += " Where a group's targets lie on very few images, its interval speaks for those images only."
     return caption
 
 
@@ -80,7 +80,7 @@ def group_row(question: Question, breakdown: Breakdown, label: str) -> dict[str,
     return {
         "Group": label,
         "Targets": group.targets,
-        capital(question.share_name): question.share(group.detection_probability),
+        capital(question.share_name): share(question, group),
         rate_heading(question): None if breakdown.shares_false_alarms else group.rate,
         "Test": test_cell(group),
     }
@@ -93,33 +93,36 @@ def test_cell(group: Subgroup) -> str:
 
 
 def detection_verdict(question: Question, breakdown: Breakdown) -> list[str]:
-    """Names a worst group only if it has enough targets, and lies below the rest beyond chance."""
-    judged = {label: group for label, group in breakdown.groups.items() if not group.few_targets}
+    """Which group does worst, among those with enough targets."""
     if not question.targets:
         return []
-    if len(judged) < 2:
+    ranked = [group for group in breakdown.groups.values() if not group.few_targets]
+    if len(ranked) < 2:
         return ["There are not two groups with enough targets to compare, so none is named the worst."]
-    shares = {group.detection_probability.value for group in judged.values()}
-    left_out = len(breakdown.groups) - len(judged)
-    aside = f"Not ranked, for having few targets: {count(left_out, 'group')}." if left_out else ""
     if breakdown.lowest is None:
-        return [f"Detection is {shares.pop():.1%} in every group that is ranked.", aside]
+        sentences = [f"Detection is {ranked[0].detection_probability.value:.1%} in every group that is ranked."]
+    else:
+        sentences = lowest_verdict(question, breakdown, breakdown.lowest)
+    if len(ranked) < len(breakdown.groups):
+        sentences.append(f"Not ranked, for having few targets: {count(len(breakdown.groups) - len(ranked), 'group')}.")
+    return sentences
 
-    group = breakdown.groups[breakdown.worst or breakdown.lowest]
-    verb = "missed" if question.misses else "found"
-    share = (
-        f"{question.share(group.detection_probability).value:.1%} of its {count(group.targets, 'target')} are {verb}"
-    )
-    if breakdown.worst is not None:
+
+def lowest_verdict(question: Question, breakdown: Breakdown, label: str) -> list[str]:
+    """The lowest group is called the worst only if it lies below the rest beyond chance."""
+    group = breakdown.groups[label]
+    fate = "missed" if question.misses else "found"
+    result = f"{share(question, group).value:.1%} of its {count(group.targets, 'target')} are {fate}"
+    if label == breakdown.worst:
         evidence = f"That is worse than the rest beyond chance ({p_value(group.p_value)})."
-        return [f"The worst group is “{breakdown.worst}”: {share}.", evidence, aside]
-    lowest = f"Detection is lowest for “{breakdown.lowest}”, where {share}, but"
+        return [f"The worst group is “{label}”: {result}.", evidence]
+    lowest = f"Detection is lowest for “{label}”, where {result}, but"
     if math.isnan(breakdown.p_value):
-        return [f"{lowest} there are too few images in the groups to test whether that is chance.", aside]
+        return [f"{lowest} there are too few images in the groups to test whether that is chance."]
     if breakdown.p_value < SIGNIFICANCE:
         differ = f"The groups do differ ({p_value(breakdown.p_value)})."
-        return [differ, f"{lowest} these data do not single it out as worse than the rest.", aside]
-    return [f"{lowest} the differences between the groups could be chance ({p_value(breakdown.p_value)}).", aside]
+        return [differ, f"{lowest} these data do not single it out as worse than the rest."]
+    return [f"{lowest} the differences between the groups could be chance ({p_value(breakdown.p_value)})."]
 
 
 def false_alarm_verdict(question: Question, breakdown: Breakdown) -> list[str]:
@@ -135,7 +138,7 @@ def false_alarm_verdict(question: Question, breakdown: Breakdown) -> list[str]:
     rates = {label: group.rate.value for label, group in breakdown.groups.items()}
     over = sorted((label for label in rates if rates[label] > question.budget), key=lambda label: -rates[label])
     if over and question.threshold_given is None:
-        named = [f"“{label}” at {number(rates[label])}" for label in over[:MOST_QUOTED]]
+        named = [f"“{label}” at {rate_text(rates[label])}" for label in over[:MOST_QUOTED]]
         if len(over) > MOST_QUOTED:
             named.append(f"{len(over) - MOST_QUOTED:,} more")
         sentences.append(f"Over the budget of {question.false_alarms(question.budget)} here: {listed(named)}.")
