@@ -192,3 +192,17 @@ def test_a_reader_study_gives_each_hit_the_lesion_that_it_names():
 def test_a_hit_must_name_a_lesion_of_its_own(change, cause):
     with pytest.raises(InputError, match=cause):
         froc.match_systems({"study": READINGS | change}, LESIONS, ["A", "B"])
+
+
+def test_a_longitude_beside_a_box_is_only_a_trait():
+    box = {"x_min": [500], "y_min": [500], "x_max": [600], "y_max": [600], "lon": [10], "lat": [50]}
+    matches = froc.match(box | {"score": [1]}, box)
+    assert (matches.counts["hits"], matches.geographic) == (1, False)
+
+
+def test_a_system_without_classes_beside_one_with_them():
+    spots = {"x": np.arange(20.0) ** 2, "y": np.arange(20.0), "score": np.arange(20)}
+    named = spots | {"class": ["oak"] * 19 + ["elm"]}
+    systems = froc.match_systems({"named": named, "bare": spots}, spots | {"class": ["oak"] * 20}, radius=0.5)
+    assert [each.counts["hits"] for each in systems.values()] == [19, 20]
+    assert froc.average_precision(systems["bare"]) == 1

@@ -35,7 +35,7 @@ class Truth:
 
 @dataclass(frozen=True)
 class Assignment:
-    """The result of matching, with a row for each IoU limit where there are rows.
+    """The result of matching, with a row of `outcomes` and of `takers` for each IoU limit.
 
     Attributes
     ----------
@@ -54,21 +54,18 @@ class Assignment:
 
 def assign(marks: Columns, truth: Truth, rule: Rule, convention: Convention, excused: Array | None) -> Assignment:
     """Give targets to marks by falling score. Marks that are `excused` may hit, but are no false alarms."""
-    unmatched = np.full(len(marks["score"]), Outcome.FALSE_ALARM, np.int8)
-    if excused is not None:
-        unmatched[excused] = Outcome.IGNORED
+    unmatched = outcomes_unless_matched(marks, convention.cap, excused)
     pairs = rule.on_targets(marks, truth.targets)
-    if convention.cap:
-        unmatched[over_cap(marks, convention.cap)] = Outcome.CAPPED
-        pairs = pairs[np.flatnonzero(unmatched[pairs.mark] != Outcome.CAPPED)]
+    pairs = pairs[np.flatnonzero(unmatched[pairs.mark] != Outcome.CAPPED)]
     pairs = pairs[by_priority(pairs, marks, truth.targets, convention)]
     ignoring = ignoring_pairs(marks, truth, rule)
     ignoring = ignoring[unmatched[ignoring.mark] == Outcome.FALSE_ALARM]
+
     on_target = np.zeros(len(unmatched), bool)
     on_target[pairs.mark] = True
     contested = np.zeros(len(truth.targets["image"]), bool)
     if convention.one_to_one:
-        contested[pairs.target[shares_its_mark(pairs)]] = True
+        contested[pairs.target[occurs_more_than(pairs.mark, 1)]] = True
 
     limits = convention.iou_limits if rule.iou is not None else (None,)
     outcomes = np.tile(unmatched, (len(limits), 1))
@@ -81,6 +78,15 @@ def assign(marks: Columns, truth: Truth, rule: Rule, convention: Convention, exc
             outcome[pairs.mark] = Outcome.DUPLICATE
         outcome[taker.compress(taker >= 0)] = Outcome.HIT
     return Assignment(outcomes, takers, on_target)
+
+
+def outcomes_unless_matched(marks: Columns, cap: Cap | None, excused: Array | None) -> Array:
+    outcomes = np.full(len(marks["score"]), Outcome.FALSE_ALARM, np.int8)
+    if excused is not None:
+        outcomes[excused] = Outcome.IGNORED
+    if cap is not None:
+        outcomes[over_cap(marks, cap)] = Outcome.CAPPED
+    return outcomes
 
 
 def ignoring_pairs(marks: Columns, truth: Truth, rule: Rule) -> Pairs:
@@ -113,7 +119,7 @@ def by_priority(pairs: Pairs, marks: Columns, targets: Columns, convention: Conv
     places = places[tied_places(both[closest_first])]
     tied = pairs[order[places]]
     keys = [falling[order[places]], tied.cost, *positions(marks, tied.mark)]
-    keys += [-tied.target] if convention.takes_every_row else positions(targets, tied.target)
+    keys += [-tied.target] if convention.as_pycocotools else positions(targets, tied.target)
     order[places] = order[places][np.lexsort(keys[::-1])]
     return order
 
@@ -128,9 +134,11 @@ def positions(rows: Columns, chosen: Array) -> list[Array]:
     return [values[chosen] for values in shapes_of(rows).columns.values() if values.dtype != object]
 
 
-def shares_its_mark(pairs: Pairs) -> Array:
-    marks = np.sort(pairs.mark)
-    return np.isin(pairs.mark, marks[1:][marks[1:] == marks[:-1]], kind="table")
+def occurs_more_than(values: Array, times: int) -> Array:
+    """Once sorted, such a value is still there so many places on."""
+    ordered = np.sort(values)
+    frequent = ordered[times:][ordered[times:] == ordered[:-times]]
+    return np.isin(values, frequent)
 
 
 def first_come(pairs: Pairs, contested: Array, marks: int) -> Array:
@@ -160,8 +168,7 @@ def over_cap(marks: Columns, cap: Cap) -> Array:
     keys = marks["image"][rows]
     if cap.by_class and "class" in marks:
         keys = pair_keys(keys, marks["class"][rows])
-    ordered = np.sort(keys)
-    is_over = np.isin(keys, ordered[cap.count :][ordered[cap.count :] == ordered[: -cap.count]])
+    is_over = occurs_more_than(keys, cap.count)
     rows, keys = rows[is_over], keys[is_over]
 
     tie_breaks = [] if cap.drops_ties else positions(marks, rows)[:2]

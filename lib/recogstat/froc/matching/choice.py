@@ -75,28 +75,31 @@ def implied_criterion(systems: list[Layer], targets: Layer) -> str:
 
 def are_degrees(layers: list[Layer], criterion: str, study: Study) -> bool:
     """Whether positions are longitude and latitude. All files must agree on that."""
-    if study.coordinates.degrees or criterion == "overlap":
+    spherical = [layer for layer in layers if layer.table.has(*DEGREES)]
+    if criterion == "overlap":  # beside a box, a longitude is only a trait
+        return study.coordinates.degrees and not spherical
+    if study.coordinates.degrees or not spherical:
         return study.coordinates.degrees
-    spherical = [layer.table for layer in layers if layer.table.has(*DEGREES)]
-    planar = [layer.table for layer in layers if layer.table.has("x", "y") or has_area(layer)]
-    if len(spherical) == len(planar) == len(layers):
-        chosen = {axis for layer in layers for axis in layer.table.renamed} & {"x", "longitude"}
-        if len(chosen) == 1:
-            return "longitude" in chosen
-        if any(layer.table.has("x", "y") for layer in layers):
-            raise InputError(
-                f"{layers[-1].table.name}: there are both x, y and longitude, latitude. "
-                "Choose with --columns x=HEADING or --columns longitude=HEADING."
-            )
-    if len(spherical) == len(layers):
-        return criterion == "distance" or len(planar) < len(layers)
-    only_planar = [table for table in planar if not table.has(*DEGREES)]
-    if spherical and only_planar and len(planar) < len(layers):
+    planar = [layer for layer in layers if layer.table.has("x", "y") or has_area(layer)]
+    if len(planar) == len(layers):
+        return len(spherical) == len(layers) and chose_degrees(layers)
+    only_planar = [layer for layer in planar if layer not in spherical]
+    if only_planar:
         raise InputError(
-            f"Only one of {only_planar[0].name} and {spherical[0].name} is in longitude and latitude. "
+            f"Only one of {only_planar[0].table.name} and {spherical[0].table.name} is in longitude and latitude. "
             "Give both the same coordinates; if x and y are degrees, add --crs EPSG:4326."
         )
-    return False
+    return True
+
+
+def chose_degrees(layers: list[Layer]) -> bool:
+    chosen = {axis for layer in layers for axis in layer.table.renamed} & {"x", "longitude"}
+    if len(chosen) != 1:
+        raise InputError(
+            f"{layers[-1].table.name}: there are both x, y and longitude, latitude. "
+            "Choose with --columns x=HEADING or --columns longitude=HEADING."
+        )
+    return "longitude" in chosen
 
 
 def dimensions_of(layers: list[Layer], criterion: str) -> int:
@@ -121,6 +124,6 @@ def check_can_apply(rule: Rule, layers: list[Layer], targets: Layer) -> None:
         if layers[0].table.has("hit"):
             message += (
                 f" To go by the column {layers[0].table.column('hit').name!r} in place of the positions, "
-                "add --columns x=none."
+                f"add --columns {'longitude' if rule.degrees else 'x'}=none."
             )
         raise InputError(message)

@@ -55,9 +55,9 @@ class Convention:
         The most marks that count on an image.
     skips_unlisted
         Whether rows on an image that is not listed are left out. If not, they are refused.
-    takes_every_row
-        Whether, as in pycocotools, boxes of no area count, and a mark that overlaps two targets equally takes the
-        later row.
+    as_pycocotools
+        Whether to follow that scorer's habits: boxes of no area count, only `iscrowd` makes a region in COCO's files,
+        and a mark that overlaps two targets equally takes the later row.
     linear
         Whether a curve is read along lines between its points. If not, it is read by steps.
     script_rounding
@@ -82,7 +82,7 @@ class Convention:
     unknown_diameter: float | None = None
     cap: Cap | None = None
     skips_unlisted: bool = False
-    takes_every_row: bool = False
+    as_pycocotools: bool = False
     linear: bool = False
     script_rounding: bool = False
     rates: tuple[float, ...] | None = None
@@ -113,7 +113,7 @@ PRESETS = {
         criterion="overlap",
         iou_limits=tuple(np.linspace(0.5, 0.95, 10).tolist()),  # the very floats of pycocotools
         cap=Cap(100, by_class=True),
-        takes_every_row=True,
+        as_pycocotools=True,
         lead="average_precision",
     ),
 }

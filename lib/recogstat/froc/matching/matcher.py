@@ -10,8 +10,8 @@ from recogstat.errors import InputError
 from recogstat.froc.matching.choice import check_limits, choose_rule
 from recogstat.froc.matching.conventions import convention_named
 from recogstat.froc.matching.journal import Journal
-from recogstat.froc.matching.judges import ByHitColumn, ByPosition
 from recogstat.froc.matching.matches import Matches
+from recogstat.froc.matching.steps import ByHitColumn, ByPosition
 from recogstat.froc.readers import Options, read_study
 from recogstat.tables import Renames, stem
 
@@ -163,5 +163,5 @@ def match_systems(
     progress.announce("matching")
     rule = choose_rule(study, radius, iou, convention)
     journal = Journal(as_given)
-    judge = ByHitColumn(study, convention, journal) if rule is None else ByPosition(study, convention, journal, rule)
-    return {name: judge.match(name) for name in study.systems}
+    matcher = ByHitColumn(study, convention, journal) if rule is None else ByPosition(study, convention, journal, rule)
+    return {name: matcher.match(name) for name in study.systems}

@@ -34,7 +34,7 @@ def read_marks(layer: Layer, rule: Rule, convention: Convention, journal: Journa
     read = read_areas if rule.criterion == "overlap" else read_points
     scores = layer.table.numbers("score") if len(layer.table) else np.zeros(0)
     marks = located(layer) | {"score": scores} | read(layer, rule, journal).columns
-    if rule.criterion != "overlap" or convention.takes_every_row:
+    if rule.criterion != "overlap" or convention.as_pycocotools:
         return marks
     # A box clipped to a line is still a detector's claim. One shrunk to a point is a way to write "nothing here".
     lows, highs = shapes_of(marks).bounds()
@@ -53,7 +53,7 @@ def read_truth(
     if has_weights(targets.table):
         rows["weight"] = read_weights(targets.table)
         journal.notes.append(f"In wAFROC, targets count by their {targets.table.column('weight').name!r}.")
-    if rule.criterion != "distance" and not convention.takes_every_row:
+    if rule.criterion != "distance" and not convention.as_pycocotools:
         rows = without_empty(rows, shapes_of(rows).sizes() == 0, targets.table, "targets", journal)
     is_region = flagged_as_region(targets, convention, journal)[rows["row"]]
     if benchmark:
@@ -92,7 +92,7 @@ def is_whole_area(layer: Layer, rule: Rule) -> bool:
 
 
 def flagged_as_region(layer: Layer, convention: Convention, journal: Journal) -> Array:
-    if not (convention.takes_every_row and layer.format == "COCO"):
+    if not (convention.as_pycocotools and layer.format == "COCO"):
         return any_flag(layer.table, "ignore", "iscrowd")
     is_crowd = any_flag(layer.table, "iscrowd")
     overruled = int(np.count_nonzero(any_flag(layer.table, "ignore") & ~is_crowd))

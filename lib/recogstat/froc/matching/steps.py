@@ -13,11 +13,7 @@ from recogstat.froc.matching.checks.alignment import check_alignment
 from recogstat.froc.matching.checks.marks import check_score_order, note_stray_classes, note_unmarked_images
 from recogstat.froc.matching.checks.radius import check_radius
 from recogstat.froc.matching.checks.repeats import check_repeats
-from recogstat.froc.matching.checks.units import (
-    check_heading_units,
-    check_same_ground,
-    check_within_images,
-)
+from recogstat.froc.matching.checks.units import check_heading_units, check_same_ground, check_within_images
 from recogstat.froc.matching.checks.unread import check_unread_depth, check_unread_outline
 from recogstat.froc.matching.conventions import Convention
 from recogstat.froc.matching.journal import Journal
@@ -36,7 +32,7 @@ from recogstat.words import count
 LISTS_ITS_CLASSES = ("COCO", "YOLO")
 
 
-class Judge(ABC):
+class Matcher(ABC):
     """What is done for each system, however its hits are decided.
 
     The `journal` holds what concerns the truth. Each system continues a copy of it.
@@ -74,13 +70,14 @@ class Judge(ABC):
 
     def _assembled(self, name: str, marks: Columns, targets: Columns, journal: Journal) -> Matches:
         study, layer = self.study, self.study.systems[name]
+        mark_rows = layer.rows if len(layer.rows) == len(marks["row"]) else layer.rows[marks["row"]]
         labels = {}
         if study.targets is not None and (targets["row"] >= 0).all():
             labels = {key: column[targets["row"]] for key, column in study.targets.labels().items()}
             targets = targets | {"row": study.targets.rows[targets["row"]]}
         return Matches(
             study.images.frame,
-            marks | {"row": layer.rows if len(layer.rows) == len(marks["row"]) else layer.rows[marks["row"]]},
+            marks | {"row": mark_rows},
             targets,
             self.convention,
             self.rule,
@@ -97,9 +94,10 @@ class Judge(ABC):
         )
 
     def _coordinates(self) -> Coordinates:
-        """A table that has both x and a longitude is in degrees only once the rule has chosen those."""
-        chose_degrees = self.rule is not None and self.rule.degrees and not self.study.coordinates.degrees
-        return DEGREES if chose_degrees else self.study.coordinates
+        """Where tables have a longitude beside other positions, it is the rule that settles which count."""
+        if self.rule is None or self.rule.degrees == self.study.coordinates.degrees:
+            return self.study.coordinates
+        return DEGREES if self.rule.degrees else Coordinates()
 
     def _unlisted(self, detections: Layer) -> dict[str, int]:
         layers = {"targets": self.study.targets, "detections": detections, "ignore": self.study.regions}
@@ -115,7 +113,7 @@ class Judge(ABC):
                 sentences.append(f"Left out, being on images that are not listed: {count(layer.unlisted, noun)}.")
 
 
-class ByHitColumn(Judge):
+class ByHitColumn(Matcher):
     """For marks that are already matched."""
 
     def decide(self, layer: Layer, journal: Journal) -> tuple[Columns, Columns, Array]:
@@ -123,8 +121,8 @@ class ByHitColumn(Judge):
         return marks, targets, marks["outcome"] == Outcome.HIT.value
 
 
-class ByPosition(Judge):
-    """For marks that are matched here. The truth is read and checked once."""
+class ByPosition(Matcher):
+    """For marks that are matched here. The truth is read once."""
 
     rule: Rule
 
@@ -140,6 +138,8 @@ class ByPosition(Judge):
 
     def decide(self, layer: Layer, journal: Journal) -> tuple[Columns, Columns, Array]:
         marks = read_marks(layer, self.rule, self.convention, journal)
+        if layer.table.has("hit"):
+            journal.notes.append(f"The marks of {short_name(layer.table)} were matched anew, by their positions.")
         if self.benchmark:
             marks = self.benchmark.filter_marks(marks, journal)
         self._check_inputs(marks, layer, journal)
@@ -158,7 +158,7 @@ class ByPosition(Judge):
             check_repeats(rows, source, journal)
         check_same_ground(marks, targets, (short_name(table), short_name(truth_table)), journal)
         check_radius(marks, targets, short_name(truth_table), self.rule, journal)
-        if not self.study.coordinates.crs:
+        if not self._coordinates().crs:
             check_within_images(marks, targets, self.study.images.frame, short_name(table), journal)
 
     def _with_outcomes(self, marks: Columns, assignment: Assignment) -> Columns:
