@@ -121,6 +121,19 @@ def test_false_matches_that_cluster_on_some_probes_fool_the_usual_rule():
     assert given[1] < 0.05
 
 
+@pytest.mark.parametrize("fpir", [0.3, 0.05])
+def test_duplicates_far_above_the_other_non_mates_set_the_threshold(fpir):
+    # One pair in 20,000 is one person enrolled twice, and scores as mates do.
+    given = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        matrix = normal_scores(seed=seed) + 8 * (rng.random((400, 400)) < 1 / 20_000)
+        np.fill_diagonal(matrix, rng.normal(8, 1, 400))
+        threshold = gallery.forecast_open_set(scores_of(matrix), 4000, fpir).threshold.value
+        given.append(-np.expm1(-4000 * (stats.norm.sf(threshold) + stats.norm.sf(threshold - 8) / 20_000)))
+    assert np.mean(given) == pytest.approx(fpir, rel=0.4)
+
+
 def test_the_usual_rule_admits_the_share_of_pairs_that_its_formula_gives():
     matrix = normal_scores()
     rule = gallery.usual_rule(scores_of(matrix), 2000, 0.1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import digamma
 
 from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
 from recogstat.gallery.forecasting.margins import tenfolds
@@ -11,6 +12,8 @@ from recogstat.gallery.forecasting.searches import Searches, nearly_all
 
 FITTED = 50  # independent searches, from the highest down, to which the tail is fitted
 HEADROOM = 0.1  # how far past the highest score the tail reaches, on a scale that runs from 0 to 1
+FEWEST_FITTED = 3
+LONGEST_GAP = 12.0  # in median gaps; one exponential gap in 4,000 is longer
 FEWEST_EXPECTED = 0.5  # false identifications in the present test: the fitted tail is not trusted under this
 FEWEST_FOR_EXPONENT = 10  # independent searches that pass the threshold at which it is read
 
@@ -96,31 +99,36 @@ def extended(searches: Searches, mates: Array, size: int) -> FalsePositives:
 
 
 def present_curve(searches: Searches, mates: Array) -> tuple[Array, Array, float]:
-    """Falling thresholds, their log rates at the observed size, and the independent searches that the tail rests on."""
-    thresholds, count = searches.counted_curve(searches.rivals)
-    design_effect = len(searches) / searches.trials
-    wanted = max(min(FITTED * design_effect, len(searches) // 5), 4)
-    base = min(int(np.searchsorted(count, wanted)), len(count) - 1)
-    tail_count = np.geomspace(FEWEST_EXPECTED / 100, count[base], TABLE_ROWS, endpoint=False)
-    thresholds = np.append(fitted_tail(searches, mates, thresholds[base], tail_count), thresholds[base:])
-    rates = np.append(tail_count, count[base:]) / (len(searches) + 1)
-    return thresholds, to_log_rate(rates), count[base] / design_effect
+    """Falling thresholds, their log rates at the observed size, and the independent searches that the tail rests on.
 
-
-def fitted_tail(searches: Searches, mates: Array, base: float, counts: Array) -> Array:
-    """The thresholds above `base` that so many searches are expected to pass.
-
-    The tail ends just past the highest score, and is exponential in the log of the distance from there. Averaged
-    over the error of its fitted mean, it keeps its rate on new searches.
+    The tail ends just past the highest score, and is exponential in the log of the distance from there.
     """
-    scale = fit_scale(mates, searches.top)
-    end = 1 + HEADROOM
-    start = scale.position(np.array(base))
-    excess = np.log((end - start) / (end - scale.position(searches.best[searches.best >= base])))
-    # Of equal scores at the base, about half would lie above it if they were not rounded.
-    above = (np.count_nonzero(excess) + len(excess) - 1) / 2
-    depth = excess.sum() * ((len(excess) / counts) ** (1 / max(above, 1)) - 1)
-    return np.maximum(scale.score(end - (end - start) * np.exp(-depth)), base)
+    thresholds, count = searches.counted_curve(searches.rivals)
+    scale, end = fit_scale(mates, searches.top), 1 + HEADROOM
+    heights = -np.log(end - scale.position(thresholds))
+    design_effect = len(searches) / searches.trials
+    wanted = min(FITTED * design_effect, len(searches) // 5)
+    base, spread = fit_tail(heights, count, wanted, FEWEST_FITTED * design_effect)
+
+    tail_count = np.geomspace(FEWEST_EXPECTED / 100, count[base], TABLE_ROWS, endpoint=False)
+    # About spread × log(count[base] / tail_count). Allowing for the spread's error keeps the rate on new searches.
+    fitted = count[base] / design_effect
+    rise = spread * fitted * np.expm1(np.log(count[base] / tail_count) / max(fitted, 1))
+    tail = np.maximum(scale.score(end - np.exp(-heights[base] - rise)), thresholds[base])
+    rates = np.append(tail_count, count[base:]) / (len(searches) + 1)
+    return np.append(tail, thresholds[base:]), to_log_rate(rates), fitted
+
+
+def fit_tail(heights: Array, count: Array, wanted: float, fewest: float) -> tuple[int, float]:
+    """Where among the falling `heights` an exponential tail starts, and its mean excess. `count` searches pass each."""
+    base = min(max(int(np.searchsorted(count, max(wanted, fewest))), 1), len(count) - 1)
+    spreads = -np.diff(heights[: base + 1]) / np.diff(digamma(count[: base + 1]))
+    # Duplicates stand apart from the other non-mates. Above the gap between the two, they alone are the tail.
+    gaps = np.flatnonzero((spreads > LONGEST_GAP * np.median(spreads)) & (count[:base] >= fewest))
+    if len(gaps):
+        base = max(int(gaps[spreads[gaps].argmax()]), 1)
+    spreads = np.minimum(spreads[:base], LONGEST_GAP * np.median(spreads[:base]))
+    return base, float(np.average(spreads, weights=np.diff(count[: base + 1])))
 
 
 def growth_exponent(searches: Searches, fpir: Array) -> Array:

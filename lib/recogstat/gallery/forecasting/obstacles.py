@@ -55,8 +55,8 @@ def scored_subjects(standings: Standings) -> int:
 
 
 def shows_a_tail(top: Array) -> bool:
-    """Whether half the searches have two non-mates with real scores, and for a quarter these two differ."""
+    """Whether half the searches have two real non-mate scores, a quarter two that differ, and the best ones vary."""
     best, second = top[:, 0], top[:, 1]
     # Many matchers give every weak comparison one lowest score.
     real = is_measured(best) & is_measured(second) & (second > top.min())
-    return bool(real.mean() >= 0.5 and (real & (best > second)).mean() >= 0.25)
+    return bool(real.mean() >= 0.5 and (real & (best > second)).mean() >= 0.25 and np.ptp(best[real]) > 0)

@@ -1,5 +1,6 @@
 """The usual rule for a larger gallery, and a back-test of the open-set forecast beside it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +92,7 @@ def usual_rule(scores: Scores, size: int, fpir: float) -> OpenSetForecast:
     pairs = len(searches) * searches.rivals
     allowed = min(int(-np.expm1(np.log1p(-fpir) / size) * pairs), searches.top.size - 1)
     barred = -np.partition(-searches.top, allowed, axis=None)[allowed]
-    threshold = np.nextafter(float(barred), np.inf)
+    threshold = math.nextafter(barred, math.inf)
     return OpenSetForecast(
         size=size,
         fpir=fpir,

@@ -35,7 +35,7 @@ class Searches:
 
     @cached_property
     def trials(self) -> float:
-        """How many independent searches would show as well as these do which twentieth score highest."""
+        """The effective number of searches, judged by which of them are in the highest twentieth."""
         return self.independent(self.top[:, 0] >= self.best[len(self) // 20])
 
     def independent(self, passes: Array) -> float:
