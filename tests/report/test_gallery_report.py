@@ -16,7 +16,7 @@ from recogstat.report.running import contents, templates
 CELLS = json.loads((templates.FOLDER / "gallery.ipynb").read_text("utf-8"))["cells"]
 CODE = ["".join(cell["source"]) for cell in CELLS if cell["cell_type"] == "code"]
 HOSTILE = ["<script>alert(1)</script>", "$x$", "*a*", "=1+1", r"$\frac{", "_under", "a&b"]
-LEAKS = r"\b(nan|inf|None|undefined)\b|np\.float|array\("
+LEAKS = r"\b(nan|(?<!as -)inf|None|undefined)\b|np\.float|array\("
 
 
 @dataclass
@@ -167,6 +167,13 @@ def test_scores_that_differ_only_in_their_last_digits(study, simulated_scores, c
     assert "scores" in [figure.name for figure in run.blocks(Figure)]
 
 
+@pytest.mark.parametrize("gap", [-np.inf, np.nan])
+def test_scores_that_are_mostly_cut_off_or_failed(study, simulated_scores, gap):
+    matrix = simulated_scores(130, 0)
+    matrix[matrix < 2 if gap < 0 else slice(3, None)] = gap
+    assert ("Among those processed" in study(matrix).warnings) == np.isnan(gap)
+
+
 def test_each_doubt_about_the_input_is_raised_only_when_due(study, simulated_scores):
     sound = simulated_scores(50, 4)
     failed, tied = sound.copy(), sound.copy()
@@ -219,7 +226,8 @@ def test_curves_that_cross(study, names):
         ((3, 3), "a and b do equally well on every subject at every rank compared"),
         ((3, 3, 3), "All 3 systems have the same rank-1."),
         ((1, 3, 3, 3), "Of 4 systems, b, c and d tie for the highest rank-1."),
-        ((2, 4, 2), "Of 3 systems, b has the highest rank-1, and a and c tie behind it."),
+        ((3, 1, 3), "Of 3 systems, a and c tie for the highest rank-1."),
+        ((2, 4, 2), "Of 3 systems, b has the highest rank-1, and a and c tie for second."),
         ((2.5, 1, 4), "Of 3 systems, c and a lead. c is better than a"),
     ],
 )
@@ -258,10 +266,10 @@ def test_a_wanted_fpir_leads_the_report(study, simulated_scores, distance):
     assert (held["size"], held["fpir"], out_of_reach["fnir"]["value"]) == (1000, 0.1, None)
     assert first.startswith("To hold false identifications (FPIR) at 10% among 1,000 subjects")
     printed = float(re.search(r"threshold to (\S+)", first)[1].replace("−", "-"))
-    assert printed == pytest.approx(held["threshold"]["value"], abs=0.01)
+    assert 0 <= (printed - held["threshold"]["value"]) * (-1 if distance else 1) < 0.01
     assert f"forecast to be {held['fnir']['value']:.1%}" in first
     assert re.search(
-        f"at 0.0001%, .* only bounds: the threshold must be {'under' if distance else 'over'} .* would take",
+        f"at 0.0001%, .* only bounds: the threshold must be {'at most' if distance else 'at least'} .* would take",
         second,
     )
     ours, usual = (100 * each["rmse"] for each in run.system["open_set_backtests"][0]["methods"].values())

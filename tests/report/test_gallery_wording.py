@@ -20,6 +20,11 @@ def scope(simulated_scores):
     return findings.Scope({"a": Scores.from_matrix(simulated_scores(100))})
 
 
+@pytest.fixture(scope="module")
+def two(scope):
+    return findings.Scope(dict.fromkeys("ab", scope.systems["a"]))
+
+
 def backtest(**trials):
     methods = {name: Trial(np.zeros(3), *figures) for name, figures in trials.items()}
     return {"a": Backtest(50, 50, 100, 0.5, 3, methods)}
@@ -73,10 +78,10 @@ def observed(sign):
 
 
 @pytest.mark.parametrize(("sign", "first", "second"), [(1, "a", "b"), (-1, "b", "a")])
-def test_a_verdict_names_the_measure_on_which_the_other_system_wins(scope, sign, first, second):
+def test_a_verdict_names_the_measure_on_which_the_other_system_wins(two, sign, first, second):
     def by_map(value, p_value):
         retrieval = RetrievalComparison("a", "b", 100, [], difference([], []), difference(sign * value, p_value))
-        return verdict(scope, Pair(observed(sign), None, retrieval))
+        return verdict(two, Pair(observed(sign), None, retrieval))
 
     assert f"In mAP, {second} is ahead by 5.0 points (+4.0 to +6.0" in by_map(-0.05, 0.01)
     assert by_map(-0.05, 0.01).startswith(f"{first} leads {second}, but")
@@ -86,10 +91,10 @@ def test_a_verdict_names_the_measure_on_which_the_other_system_wins(scope, sign,
 
 @pytest.mark.parametrize(("sign", "second"), [(1, "b"), (-1, "a")])
 @pytest.mark.parametrize(("p_value", "says"), [(0.01, "is forecast to change"), (0.3, "may change")])
-def test_a_verdict_says_where_the_order_changes(scope, sign, second, p_value, says):
+def test_a_verdict_says_where_the_order_changes(two, sign, second, p_value, says):
     accuracy = difference([sign * 0.1, -sign * 0.05], [0.001, p_value])
     forecast = ForecastComparison("a", "b", sizes=[100, 5000], subjects=100, accuracy=accuracy, crossing=1234)
-    said = verdict(scope, Pair(observed(sign), forecast, None))
+    said = verdict(two, Pair(observed(sign), forecast, None))
     assert f"Their order {says} at about 1,200 subjects: among 5,000, the forecast puts {second} ahead by 5.0" in said
 
 

@@ -60,8 +60,8 @@ def at_chance(scope: Scope, results: Results) -> str:
     if not names:
         return ""
     if len(names) > 1:
-        return f"{listed(names)} rank the mates no better than chance would, and get no forecast."
-    return f"{observed(scope, names[0], results)}: the mates rank no better than chance, so there is no forecast."
+        return f"{listed(names)} have results that chance alone could give, so they get no forecast."
+    return f"{observed(scope, names[0], results)}: a result that chance alone could give, so there is no forecast."
 
 
 def observed(scope: Scope, name: str, results: Results) -> str:

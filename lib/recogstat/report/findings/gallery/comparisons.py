@@ -91,16 +91,18 @@ def overall_verdict(scope: Scope, accuracy: Accuracy, pairs: Sequence[Pair]) -> 
 def who_leads(scope: Scope, accuracy: Accuracy) -> str:
     """The two best of many, unless a tie leaves them no lead."""
     rank_1 = {name: scope.at(accuracy[name][1], scope.common_size).value for name in scope.ranking}
-    best, second, third = list(rank_1.values())[:3]
+    best, second, *_ = rank_1.values()
     systems = len(scope.systems)
-    if not np.isclose(second, third):
-        return f"Of {systems} systems, {words.listed(scope.leaders)} lead."
     tied = [name for name, value in rank_1.items() if np.isclose(value, second)]
     if len(tied) == systems:
         return f"All {systems} systems have the same rank-1."
     if np.isclose(best, second):
         return f"Of {systems} systems, {words.listed(tied)} tie for the highest rank-1."
-    return f"Of {systems} systems, {scope.ranking[0]} has the highest rank-1, and {words.listed(tied)} tie behind it."
+    if len(tied) > 1:
+        return (
+            f"Of {systems} systems, {scope.ranking[0]} has the highest rank-1, and {words.listed(tied)} tie for second."
+        )
+    return f"Of {systems} systems, {words.listed(scope.leaders)} lead."
 
 
 def of_pair(pair: Comparison, others: Sequence[Paired | None]) -> Paired | None:
@@ -156,6 +158,8 @@ def verdict(scope: Scope, pair: Pair) -> str:
     observed = pair.observed
     first, second = pair.names
     among = f"among the {scope.counted(observed.size)} that they share"
+    if any(observed.subjects < scope.systems[name].ranks.subjects for name in pair.names):
+        among += f" ({observed.subjects:,} with probes in both)"
     rank_1 = Difference(observed.accuracy[0].estimate, observed.adjusted_p_value)
     reversals = [each for each in (rank_reversal(pair), retrieval_reversal(pair), size_reversal(scope, pair)) if each]
     if not observed.disagreements[0]:

@@ -108,8 +108,8 @@ def open_set_forecasts(scope: Scope, forecasts: Mapping[str, Sequence[OpenSetFor
             for each in shown
         ]
         caption = f"The threshold{scope.of(name)} that holds each FPIR, and the misses that it costs. {BOUNDS}"
-        decimals = max(decimals_earned(each.threshold) for each in shown)
-        finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": partial(score, decimals)})
+        written = partial(strictly, scope.systems[name].sign, max(decimals_earned(each.threshold) for each in shown))
+        finding.table("open-set-forecasts", caption, rows, {"FPIR": rate, "Threshold": written})
         out_of_reach = [each for each in shown if not each.resolvable]
         if out_of_reach:
             finding.say(at_fpir(scope, name, out_of_reach[0]))
@@ -125,42 +125,41 @@ def decimals_earned(threshold: Estimate) -> int:
     return int(np.clip(2 - math.floor(math.log10(width)), 0, 16))
 
 
-def score(decimals: int, value: float) -> str:
-    return f"{value:z.{decimals}f}".replace("inf", "∞").replace("-", "−")
+def strictly(sign: int, decimals: int, threshold: float) -> str:
+    """A threshold rounded to the strict side, so that it admits no score that the exact one rejects."""
+    rounded = round(float(threshold), decimals)
+    if sign * rounded < sign * threshold:
+        rounded += sign * 10**-decimals
+    return f"{rounded:z.{decimals}f}".replace("inf", "∞").replace("-", "−")
 
 
 def at_fpir(scope: Scope, name: str, forecast: OpenSetForecast, follows: bool = False) -> str:
     """The threshold and FNIR, or their bounds. A sentence that `follows` one on the same size names only its rate."""
     scores, threshold = scope.systems[name], forecast.threshold
-    goal = (
-        f"To hold false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} "
-        f"among {scope.counted(forecast.size)}"
-    )
-    if follows:
-        goal = f"To hold them at {rate(forecast.fpir)}"
+    goal = f"To hold them at {rate(forecast.fpir)}"
+    if not follows:
+        among = f"among {scope.counted(forecast.size)}"
+        goal = f"To hold false identifications (FPIR){scope.of(name)} at {rate(forecast.fpir)} {among}"
+    written = partial(strictly, scores.sign, decimals_earned(threshold))
     if not forecast.resolvable:
-        return f"{goal}, {bounds_at_fpir(scores, forecast)}"
+        loosest = threshold.high if scores.distance else threshold.low
+        if not np.isfinite(loosest):
+            return f"{goal}, these data give no threshold. {remedy(forecast)}"
+        bounds = f"the threshold must be {'at most' if scores.distance else 'at least'} {written(loosest)}"
+        if forecast.fnir.low >= 0.001:
+            bounds += f", and misses (FNIR) are at least {forecast.fnir.low:.1%}"
+        return f"{goal}, these data give only bounds: {bounds}. {remedy(forecast)}"
     fnir = share_or_bounds(scope.printable(name, forecast.size, forecast.fnir))
     if not scope.is_validated(name, forecast.size):
         return f"{goal}, which is past the validated reach, the model puts the misses (FNIR) {fnir}."
-    decimals = decimals_earned(threshold)
-    value, low, high = (score(decimals, each) for each in (threshold.value, threshold.low, threshold.high))
+    setting = f"{written(threshold.value)} ({written(threshold.low)} to {written(threshold.high)})"
     verb = "are then forecast to be" if forecast.size > scores.size else "are then"
-    return f"{goal}, set the threshold to {value} ({low} to {high}); misses (FNIR) {verb} {fnir}."
+    return f"{goal}, set the threshold to {setting}; misses (FNIR) {verb} {fnir}."
 
 
-def bounds_at_fpir(scores: Scores, forecast: OpenSetForecast) -> str:
-    remedy = (
-        forecast.obstacle or f"To say more would take a test of about {words.about(forecast.subjects_needed)} subjects."
-    )
-    loosest = forecast.threshold.high if scores.distance else forecast.threshold.low
-    if not np.isfinite(loosest):
-        return f"these data give no threshold. {remedy}"
-    return (
-        f"these data give only bounds: the threshold must be {'under' if scores.distance else 'over'} "
-        f"{score(decimals_earned(forecast.threshold), loosest)}, and misses (FNIR) are at least "
-        f"{forecast.fnir.low:.1%}. {remedy}"
-    )
+def remedy(forecast: OpenSetForecast) -> str:
+    needed = words.about(forecast.subjects_needed)
+    return forecast.obstacle or f"To say more would take a test of about {needed} subjects."
 
 
 def at_threshold(scope: Scope, forecasts: Mapping[str, Sequence[ThresholdForecast]]) -> Finding:
