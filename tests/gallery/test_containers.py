@@ -118,10 +118,18 @@ def test_more_samples_can_be_enrolled():
         gallery.Scores.from_labels(VECTORS, LABELS, enrol=4)
 
 
-def test_a_table_s_own_split_is_kept():
+def test_a_class_that_is_called_like_a_heading(tmp_path):
+    np.save(tmp_path / "e.npy", VECTORS)
+    labels = lines(tmp_path / "labels.txt", zip(np.where(NAMES[0] == NAMES, "person", NAMES)))
+    assert rank_one(gallery.read(tmp_path / "e.npy", labels=labels)) == by_hand()
+
+
+def test_a_file_s_own_split_is_kept(tmp_path):
     role = np.where(np.arange(50) < 25, "query", "gallery")
-    scores = gallery.read({"label": LABELS, "embedding": VECTORS, "split": role})
-    assert (scores.counts["probes"], scores.counts["templates"]) == (25, 25)
+    np.savez(tmp_path / "e.npz", embeddings=VECTORS, labels=LABELS, is_query=role == "query")
+    for source in (tmp_path / "e.npz", {"label": LABELS, "embedding": VECTORS, "split": role}):
+        scores = gallery.read(source)
+        assert (scores.counts["probes"], scores.counts["templates"]) == (25, 25)
 
 
 def test_unlabelled_samples_are_no_subject():
@@ -133,7 +141,7 @@ def test_a_labelled_set_scored_against_itself(tmp_path):
     distances = np.linalg.norm(VECTORS[:, None] - VECTORS, axis=2)
     nearest = np.argsort(distances)[:, 1]
     np.savez(tmp_path / "d.npz", distances=distances, labels=LABELS)
-    np.save(tmp_path / "d.npy", distances)
+    np.save(tmp_path / "d.npy", distances / distances.mean(axis=1, keepdims=True))
     labels = lines(tmp_path / "labels.txt", zip(LABELS))
     for scores in (gallery.read(tmp_path / "d.npz"), gallery.read(tmp_path / "d.npy", labels=labels, distance=True)):
         assert rank_one(scores) == pytest.approx(np.mean((LABELS[nearest] == LABELS)[LABELS < 12]))

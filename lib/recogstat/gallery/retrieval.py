@@ -25,8 +25,8 @@ from recogstat.result import Result
 DEEPEST_RANK = 100
 DEFINITION = (
     "A probe's average precision (AP) is the mean of the precision at the rank of each of its mates, with no "
-    "interpolation. The figure by trapezoids averages the precision just before and at each mate, as Market-1501's "
-    "own code does, and is never higher."
+    "interpolation. The figure by trapezoids averages the precision just before and at each mate, as some "
+    "re-identification code does, and is never higher."
 )
 
 

@@ -40,13 +40,12 @@ SPELLINGS = {
     "mask": "mates is_mate matches ground_truth gt positives",
     "embeddings": EMBEDDINGS,
     "labels": "label pids pid subjects subject_ids identities person_ids classes targets y | ids id | names",
-    "samples": "paths files filenames images | ids id | names",
     "cameras": CAMERAS,
-    "is_probe": "is_query",
+    "split": "role is_probe is_query",
     "candidates": "candidate_ids indices neighbors neighbours",
     "mated": "is_mated has_mate",
 }
-MAY_HAVE_SYNONYMS = ("labels", "samples", "probe_samples", "gallery_samples")
+MAY_HAVE_SYNONYMS = ("labels", "probe_samples", "gallery_samples")
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """A file of arrays: a score matrix, embeddings of probes and templates, labelled embeddings or candidate lists."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +11,10 @@ from recogstat.gallery.readers.array_names import NamedArrays
 from recogstat.gallery.readers.bare import bare_matrix
 from recogstat.gallery.readers.containers import holds_arrays
 from recogstat.gallery.readers.contents import Contents, Options
-from recogstat.gallery.readers.protocol import with_labels, with_protocol
+from recogstat.gallery.readers.protocol import which_are_probes, with_labels, with_protocol
 from recogstat.gallery.scoring import candidate_input
 from recogstat.gallery.scoring.assembly import FullInput
-from recogstat.gallery.scoring.copies import is_symmetric
+from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
 from recogstat.gallery.scoring.frames import refuse_totals
 from recogstat.gallery.scoring.pairs import mask_codes
@@ -65,23 +64,26 @@ def _kind(named: NamedArrays, options: Options) -> str:
     return kinds[0]
 
 
-def _labels(named: NamedArrays) -> Samples:
-    """An array of names is the samples' only if there is one for each: it may also name the classes."""
-    labels, names = named.load("labels"), None
-    for name in named.meanings.get("samples", []):
-        if name not in named.used and math.prod(named.stored[name].shape) == labels.size and names is None:
-            names = named.take(name)
-    return Samples(labels, names, named.get("cameras"))
+def _labels(named: NamedArrays, options: Options) -> Samples:
+    """The file's own labels and cameras. `--labels` takes the place of the first."""
+    return Samples(None if options.labels else named.load("labels"), cameras=named.get("cameras"))
 
 
 def _labelled(named: NamedArrays, options: Options) -> Contents:
     if not named.has("labels") and not options.labels:
         _refuse_unreadable(named)
         raise InputError(f"{named.path}: the embeddings have no labels. Save them as labels, or give --labels FILE.")
-    vectors, is_probe = named.load("embeddings"), named.get("is_probe")
-    samples = Samples(cameras=named.get("cameras")) if options.labels else _labels(named)
-    given = LabelledInput(vectors, samples, None if is_probe is None else is_probe.ravel().astype(bool))
+    given = LabelledInput(named.load("embeddings"), _labels(named, options), _own_split(named))
     return with_labels(given, options, str(named.path))
+
+
+def _own_split(named: NamedArrays) -> Array | None:
+    for name in named.meanings.get("split", []):
+        is_probe = which_are_probes(named.stored[name].load(), name, str(named.path))
+        if is_probe is not None:
+            named.used.add(name)
+            return is_probe
+    return None
 
 
 def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
@@ -93,20 +95,27 @@ def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
         refuse_totals(source.values, probes.subjects, templates.subjects, place)
     if has_ids or mask is not None or options.mask or options.probe_list or options.gallery_list:
         return with_protocol(FullInput(source, probes, templates, mask), options, place)
-    if named.has("labels") and source.shape[0] == source.shape[1] and is_symmetric(source, one_sample_each=False):
-        return Contents(FullInput(source, _labels(named), _labels(named)))
-
-    # Ids under another name would be passed over, and the mates then sought on the diagonal.
-    _refuse_unreadable(named)
-    if probes.names is not None or any(set(named.stored[name].shape) & set(source.shape) for name in named.unused()):
-        raise InputError(
-            f"{place}: of {examples(named.stored, 8)}, none is probe_ids. Name the ids probe_ids and gallery_ids, "
-            "point to them with --columns probe_ids=NAME,gallery_ids=NAME, or save the scores alone if the mates are "
-            "on the diagonal. For embeddings, write --columns embeddings=NAME,labels=NAME."
-        )
+    if isinstance(source, Matrix) and (named.has("labels") or options.labels) and is_set_against_itself(source):
+        given = LabelledInput(source.values, _labels(named, options))
+        return with_labels(given, replace(options, distance=source.distance), place)
+    if options.labels:
+        raise InputError(f"{place} holds two sets of samples. Give --probe-list and --gallery-list, not --labels.")
+    _refuse_ids_of_other_names(named, source.shape)
     if isinstance(source, Matrix) and probes.cameras is None and templates.cameras is None:
         return bare_matrix(source, options, place)
     return Contents(FullInput(source, probes, templates))
+
+
+def _refuse_ids_of_other_names(named: NamedArrays, shape: tuple[int, int]) -> None:
+    """They would be passed over, and the mates then sought on the diagonal."""
+    _refuse_unreadable(named)
+    could_be_ids = any(set(named.stored[name].shape) & set(shape) for name in named.unused())
+    if could_be_ids or named.has("probe_samples") or named.has("gallery_samples"):
+        raise InputError(
+            f"{named.path}: of {examples(named.stored, 8)}, none is probe_ids. Name the ids probe_ids and gallery_ids, "
+            "point to them with --columns probe_ids=NAME,gallery_ids=NAME, or save the scores alone if the mates are "
+            "on the diagonal. For embeddings, write --columns embeddings=NAME,labels=NAME."
+        )
 
 
 def _side(named: NamedArrays, side: str, listed: Path | None) -> Samples:

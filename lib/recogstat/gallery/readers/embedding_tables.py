@@ -9,15 +9,13 @@ import numpy as np
 from recogstat.estimate import Array
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.grids import first_row, mates_stand_out
-from recogstat.gallery.readers.protocol import with_labels
+from recogstat.gallery.readers.lists import id_of_each_row
+from recogstat.gallery.readers.protocol import which_are_probes, with_labels
 from recogstat.gallery.readers.spellings import LABEL, TABLE_SPELLINGS
 from recogstat.gallery.scoring.enrolment import LabelledInput
 from recogstat.gallery.scoring.samples import Samples
 from recogstat.tables import Table, as_text, simplify
 from recogstat.tables.headings import parse_renames
-
-PROBE_WORDS = ("probe", "query", "search", "1", "true")
-GALLERY_WORDS = ("gallery", "template", "reference", "enrol", "enroll", "database", "0", "false")
 
 
 def holds_embeddings(table: Table, options: Options) -> bool:
@@ -57,14 +55,9 @@ def numbered_run(headings: list[str]) -> list[str]:
 
 def read(table: Table, options: Options) -> Contents:
     vectors = table.vectors("embedding") if table.has("embedding") else _numbered_columns(table)
-
-    def text(plain: str) -> Array:
-        ids, position = table.ids(plain)
-        return ids.to_numpy().astype(str)[position]
-
-    labels = None if options.labels else text("label")
-    names = text("sample") if len(table.candidates.get("sample", [])) == 1 else None
-    cameras = text("camera") if table.has("camera") else None
+    labels = None if options.labels else id_of_each_row(table, "label")
+    names = id_of_each_row(table, "sample") if len(table.candidates.get("sample", [])) == 1 else None
+    cameras = id_of_each_row(table, "camera") if table.has("camera") else None
     given = LabelledInput(vectors, Samples(labels, names, cameras), _own_split(table))
     return replace(with_labels(given, options, table.name), counts={"rows": len(table)})
 
@@ -82,11 +75,8 @@ def _numbered_columns(table: Table) -> Array:
 def _own_split(table: Table) -> Array | None:
     """Which rows are probes, if a column says of each that it is a probe or a template."""
     for heading in [*table.candidates.get("split", []), *table.passed_over.get("split", [])]:
-        words = as_text(table.frame[heading]).fill_null("").str.to_lowercase()
-        is_probe, is_template = words.is_in(PROBE_WORDS), words.is_in(GALLERY_WORDS)
-        says_which = simplify(heading).startswith("is") or not words.is_in(("0", "1")).any()
-        if says_which and is_probe.any() and is_template.any():
+        is_probe = which_are_probes(table.frame[heading].to_numpy(), heading, table.name)
+        if is_probe is not None:
             table.use(heading)
-            table.refuse(~is_probe & ~is_template, lambda _: "this is neither a probe nor a template. Delete the row.")
-            return is_probe.to_numpy()
+            return is_probe
     return None

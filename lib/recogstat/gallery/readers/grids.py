@@ -19,16 +19,13 @@ from recogstat.tables import Table, as_text, simplify
 from recogstat.tables.numbers import GAPS
 
 FRACTION = r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?"
+NUMBER = r"(?i)[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity|nan)"
 PANDAS_INDEX = "__index_level_0__"
 ROWS_JUDGED = 200
 
 
 def is_number(cell: str | None) -> bool:
-    try:
-        float((cell or "").replace(",", ".").replace("−", "-").replace("_", "x"))
-    except ValueError:
-        return False
-    return True
+    return re.fullmatch(NUMBER, (cell or "").strip()) is not None
 
 
 def first_row(table: Table) -> list[str]:

@@ -1,10 +1,7 @@
 """Lists that say whose sample each row or column is."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
@@ -12,11 +9,13 @@ import polars as pl
 from recogstat.errors import InputError, examples
 from recogstat.gallery.readers.array_names import NamedArrays
 from recogstat.gallery.readers.containers import holds_arrays
+from recogstat.gallery.readers.signature_sets import read_signature_set
 from recogstat.gallery.readers.spellings import CAMERA, SAMPLE
+from recogstat.gallery.readers.srt import read_srt
 from recogstat.gallery.scoring import samples
 from recogstat.gallery.scoring.samples import Samples
 from recogstat.read_log import ReadLog
-from recogstat.tables import as_text, is_workbook, log_of, read_table, read_text, reading, simplify, suffix
+from recogstat.tables import Table, as_text, is_workbook, log_of, read_table, read_text, simplify, suffix
 
 SPELLINGS = {
     "subject": "label labels subject_id identity person person_id pid class class_id speaker speaker_id probe_subject "
@@ -26,19 +25,16 @@ SPELLINGS = {
 }
 HEADINGS = {simplify(word) for plain, others in SPELLINGS.items() for word in f"{plain} {others}".split()} - {""}
 SAVED_BY_NUMPY = r"^-?\d\.\d{18}e[+-]\d+$"
-FERET_NAME = r"\d{5}[a-z]{2}"
-# Where the subject may stand in an image's name: up to the end of its first number, before its last part, or as in
-# FERET.
-SUBJECT_PATTERNS = (r"(\D*\d+)\D.*", r"(.+)[_.-].+", r"(.{5}).+")
+LINES_SEARCHED = 5  # for a header
 
 
 def read_list(path: Path) -> tuple[Samples, ReadLog]:
     """A BEE signature set, a CSU `.srt` list, an array, a table with headings, or one subject id a line."""
     log = ReadLog(files=(path,))
     if suffix(path) == ".xml":
-        listed = _signature_set(path)
+        listed = read_signature_set(path)
     elif suffix(path) == ".srt":
-        listed = _subject_replicate_table(path)
+        listed = read_srt(path)
     else:
         listed, unused = _array(path) if holds_arrays(path) else _lines_or_table(path)
         log += unused
@@ -78,16 +74,17 @@ def _lines_or_table(path: Path) -> tuple[Samples, ReadLog]:
         return _table(path)
     lines = as_text(pl.Series([read_text(path)]).str.split("\n").explode())
     lines = lines.filter(lines != "")
-    first_lines = [re.split(r"[\t,;|]", line) for line in lines[:5]]
-    if any(simplify(cell) in HEADINGS for cells in first_lines for cell in cells) or _are_headings(lines[:1]):
+    # A class called "person" is no heading: it comes again.
+    if any(_is_header(line) and (lines == line).sum() == 1 for line in lines[:LINES_SEARCHED]):
         return _table(path)
     if lines.str.contains(SAVED_BY_NUMPY).all():
         lines = as_text(lines.cast(pl.Float64))
     return Samples(lines.str.replace(r'^"(.*)"$', "${1}")), ReadLog()
 
 
-def _are_headings(lines: pl.Series) -> bool:
-    return any(all(simplify(word) in HEADINGS for word in line.split()) for line in lines)
+def _is_header(line: str) -> bool:
+    has_heading = any(simplify(cell) in HEADINGS for cell in re.split(r"[\t,;|]", line))
+    return has_heading or all(simplify(word) in HEADINGS for word in line.split())
 
 
 def _table(path: Path) -> tuple[Samples, ReadLog]:
@@ -97,49 +94,10 @@ def _table(path: Path) -> tuple[Samples, ReadLog]:
     if table.candidates.get("sample") == table.candidates.get("subject"):
         table = table.assign({"sample": None})
 
-    def text(plain: str) -> pl.Series:
-        ids, position = table.ids(plain)
-        return ids.gather(position)
-
-    names, cameras = (text(plain) if table.has(plain) else None for plain in ("sample", "camera"))
-    return Samples(text("subject"), names, cameras), log_of([table])
+    names, cameras = (id_of_each_row(table, plain) if table.has(plain) else None for plain in ("sample", "camera"))
+    return Samples(id_of_each_row(table, "subject"), names, cameras), log_of([table])
 
 
-def _signature_set(path: Path) -> Samples:
-    """Each presentation is a sample. OpenBR gives the name -1 to samples that are to be left out."""
-    with reading(path, "XML", ElementTree.ParseError, LookupError, ValueError):
-        root = ElementTree.parse(path).getroot()
-    subjects, names = [], []
-    signatures = (each for each in root.iter() if each.tag.endswith("biometric-signature"))
-    for number, signature in enumerate(signatures, 1):
-        if not signature.get("name"):
-            raise InputError(f"{path}, signature {number}: there is no name. Name the subject.")
-        for presentation in signature:
-            if presentation.tag.endswith("presentation"):
-                subjects.append(signature.attrib["name"].strip())
-                names.append(" ".join(filter(None, (each.get("file-name") for each in presentation.iter()))))
-    return Samples(subjects, names if all(names) else None, junk=np.array(subjects) == "-1")
-
-
-def _subject_replicate_table(path: Path) -> Samples:
-    """One subject a line, with the names of its images."""
-    lines = [[Path(name).stem for name in line.split()] for line in read_text(path).split("\n") if line.strip()]
-    names = [name for line in lines for name in line]
-    subject_of = _subject_rule(lines, path)
-    return Samples([subject_of(name) for name in names], names)
-
-
-def _subject_rule(lines: list[list[str]], path: Path) -> Callable[[str], str]:
-    """The first part of the names that is the same along each line, and differs between lines."""
-    if all(re.match(FERET_NAME, name) for line in lines for name in line):
-        return lambda name: name[:5]
-    for pattern in SUBJECT_PATTERNS:
-        matches = [[re.fullmatch(pattern, name) for name in line] for line in lines]
-        subjects = [{match and match[1] for match in line} for line in matches]
-        distinct = set().union(*subjects)
-        if None not in distinct and len(distinct) == len(lines) and all(len(each) == 1 for each in subjects):
-            return partial(re.compile(f"^{pattern}$").sub, r"\1")
-    raise InputError(
-        f"{path}: each line is a subject, but no first part of names such as {examples(lines[0])} tells the lines "
-        "apart. Give a CSV list with the columns sample and subject instead."
-    )
+def id_of_each_row(table: Table, plain: str) -> pl.Series:
+    ids, position = table.ids(plain)
+    return ids.gather(position)

@@ -3,15 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from recogstat.errors import InputError, examples
+from recogstat.estimate import Array
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.lists import read_list, renamed
 from recogstat.gallery.readers.mask_files import read_mask
 from recogstat.gallery.scoring.assembly import FullInput
-from recogstat.gallery.scoring.copies import is_symmetric
+from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
-from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.samples import Samples, as_text
 from recogstat.gallery.scoring.sources import Matrix, numbers
 from recogstat.read_log import ReadLog
+from recogstat.tables import simplify
+
+PROBE_WORDS = ("probe", "query", "search")
+GALLERY_WORDS = ("gallery", "template", "reference", "enrol", "enroll", "database")
 
 
 def with_protocol(given: FullInput, options: Options, place: str) -> Contents:
@@ -33,13 +41,32 @@ def _with_list(own: Samples, path: Path | None) -> tuple[Samples, ReadLog]:
 
 
 def with_labels(given: LabelledInput, options: Options, place: str) -> Contents:
-    """The embeddings with `--labels` applied. A symmetric matrix is no embeddings, but a set scored against itself."""
+    """The embeddings with `--labels` applied, unless they turn out to be the scores of a set against itself."""
     log = ReadLog()
     if options.labels:
         listed, log = read_list(options.labels)
         given = replace(given, samples=given.samples.updated(listed))
     matrix = Matrix(numbers(given.vectors, "the embeddings", place), options.distance)
-    if matrix.shape[0] == matrix.shape[1] and is_symmetric(matrix, one_sample_each=False):
-        note = "The matrix is symmetric, so it is taken for the scores of a labelled set against itself."
-        return Contents(FullInput(matrix, given.samples, given.samples), log + ReadLog(notes=(note,)))
-    return Contents(given, log)
+    if not is_set_against_itself(matrix):
+        return Contents(given, log)
+    samples = replace(given.samples, names=np.strings.add("sample ", as_text(np.arange(matrix.shape[0]))))
+    note = "The matrix is taken for the scores of a labelled set against itself, so every sample is a probe."
+    return Contents(FullInput(matrix, samples, samples), log + ReadLog(notes=(note,)))
+
+
+def which_are_probes(split: Array, name: str, place: str) -> Array | None:
+    """From a column or array that says of each sample whether it is a probe; None if it says something else."""
+    words = np.strings.lower(as_text(split.ravel()))
+    if simplify(name).startswith("is"):
+        is_probe, is_template = np.isin(words, ("1", "true")), np.isin(words, ("0", "false"))
+    else:
+        is_probe, is_template = np.isin(words, PROBE_WORDS), np.isin(words, GALLERY_WORDS)
+    if not is_probe.any() or not is_template.any():
+        return None
+    neither = ~is_probe & ~is_template
+    if neither.any():
+        raise InputError(
+            f"{place}: {name} is {examples(words[neither][:1])} for sample {neither.argmax() + 1:,}, which is neither "
+            "a probe nor a template. Leave such samples out."
+        )
+    return is_probe

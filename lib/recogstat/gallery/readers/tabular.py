@@ -9,7 +9,7 @@ import polars as pl
 from recogstat.errors import InputError
 from recogstat.gallery.readers import candidate_tables, embedding_tables, grids, pair_tables
 from recogstat.gallery.readers.contents import Contents, Options
-from recogstat.gallery.readers.grids import is_number
+from recogstat.gallery.readers.grids import FRACTION, is_number
 from recogstat.gallery.readers.spellings import TABLE_SPELLINGS, bears_on_result
 from recogstat.tables import Table, check_renames, log_of, read_table
 
@@ -88,17 +88,18 @@ def _is_list_of_pairs(table: Table) -> bool:
         return False
     if len(cells) <= cells.width and all(map(is_number, cells.row(-1))):
         return False
-    if cells.width == 3:
-        if cells[:, 1].str.contains(r"^-?\d*[.,]\d+(e.*)?$").any():
-            return False
-    elif table.separator not in (" ", "\t"):
+    if cells.width == 3 and cells[:, 1].str.contains(f"^{FRACTION}$").any():
+        return False
+    if cells.width > 3 and table.separator not in (" ", "\t"):
         return False
     probe = cells[:, HEADERLESS[cells.width].index("probe")]
     return bool((cells[1:, 0] == first[0]).any()) or probe.n_unique() == 1 or not is_number(cells[-1, -2])
 
 
 def _refuse_unread_columns(table: Table) -> None:
-    for heading in table.unused() if table.headed and not table.dismissed else ():
+    if not table.headed or table.dismissed:
+        return
+    for heading in table.unused():
         if bears_on_result(heading):
             raise InputError(
                 f"{table.name}: the column {heading!r} looks as if it says which pairs count, and would go unread. "

@@ -32,7 +32,7 @@ def own_templates(source: Source, who: Identities, probes: Samples, templates: S
             return np.arange(len(who.mate))
         with np.errstate(over="ignore", invalid="ignore"):
             return _equal_vectors(source, who)
-    if in_same_order and is_symmetric(source, len(who.subjects) == len(who.owner)):
+    if in_same_order and _is_symmetric(source, len(who.subjects) == len(who.owner)):
         return np.arange(len(who.mate))
     return np.full(len(who.mate), -1)
 
@@ -53,7 +53,18 @@ def _as_bytes(vector: Array) -> bytes:
     return vector.astype(np.float32).tobytes()
 
 
-def is_symmetric(source: Source, one_sample_each: bool) -> bool:
+def is_set_against_itself(source: Source) -> bool:
+    """Whether a matrix is square and symmetric or, as after normalizing each row, best on its diagonal."""
+    rows, columns = source.shape
+    if rows != columns:
+        return False
+    if _is_symmetric(source, one_sample_each=False):
+        return True
+    best = np.fmax(source.block(slice(JUDGED)), -np.inf).argmax(axis=1)
+    return rows >= FEWEST_TOLD_APART and np.array_equal(best, np.arange(len(best)))
+
+
+def _is_symmetric(source: Source, one_sample_each: bool) -> bool:
     """Whether a square matrix is symmetric, as no two different sets of samples make it."""
     first = np.arange(min(source.shape[0], JUDGED))
     corner = source.block(slice(len(first)), first)

@@ -32,9 +32,14 @@ def split(given: LabelledInput, enrol: int | None, metric: str, place: str) -> t
         vectors = vectors.T
         notes.append("There is a label for each column, so the embeddings are the columns.")
     if labels != len(vectors):
-        raise InputError(f"{place}: {len(vectors):,} embeddings have {labels:,} labels. Give one label for each.")
+        raise InputError(
+            f"{place}: {len(vectors):,} embeddings have {labels:,} labels. Give one label for each. "
+            "If the list has a heading, make that label."
+        )
     samples = given.samples.checked(labels, "the ", place)
 
+    if given.is_probe is not None and len(given.is_probe) != labels:
+        raise InputError(f"{place}: the split has {len(given.is_probe):,} entries. Give one for each embedding.")
     if given.is_probe is None:
         is_probe, note = _after_the_first(samples, 1 if enrol is None else enrol, place)
     elif enrol is None:
