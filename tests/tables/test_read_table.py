@@ -2,6 +2,7 @@
 
 import gzip
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -134,6 +135,12 @@ def test_an_id_that_sounds_like_a_summary_is_data(tmp_path, name):
 def test_every_named_level_of_a_pandas_index_is_a_column():
     frame = pd.DataFrame({"image": ["a"], "x": [1], "score": [2]}).set_index(["image", "x"])
     assert content(frame) == (["a"], [1], [2])
+
+
+@pytest.mark.parametrize("container", [list, lambda cells: pd.Series(cells, dtype=object)])
+def test_mixed_types_lose_nothing(container):
+    columns = {"image": [np.int64(7), "a\xa0b"], "x": [3, 2.5], "score": [np.int64(3), np.float64(2.5)]}
+    assert content({name: container(cells) for name, cells in columns.items()}) == (["7", "a b"], [3, 2.5], [3, 2.5])
 
 
 def test_what_is_no_table_is_refused():

@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 from recogstat import InputError
-from recogstat.tables import check_renames, check_spelling, log_of, near_misses, read_table, summary_columns
+from recogstat.tables import check_renames, check_spelling, log_of, read_table, summary_columns
+from recogstat.tables.ids import near_misses
 
 SPELLINGS = {"image": "image_id | scene", "group": "scene", "class": "label", "x": "", "embedding": ""}
 
@@ -134,3 +135,8 @@ def test_summary_columns_are_told_from_subjects_by_their_numbers():
     assert summary_columns(edged, [*ids, "Average", "Total"]) == [4, 5]
     edged = np.column_stack([scores, scores.max(axis=1), scores.mean(axis=1)])
     assert summary_columns(edged, [*"abcd", "max", "mean"]) == [4, 5]
+
+
+@pytest.mark.parametrize("vectors", [[[1, 2], [0.5, 3]], [np.array([1, 2]), np.array([0.5, 3])]])
+def test_a_first_vector_of_whole_numbers_does_not_round_the_rest(vectors):
+    assert table_of({"embedding": vectors}).vectors("embedding").tolist() == [[1, 2], [0.5, 3]]

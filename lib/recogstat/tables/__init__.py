@@ -5,14 +5,14 @@ column means, and `read` joins the two into a `Table`. `accounting` tells afterw
 """
 
 from recogstat.tables.accounting import check_renames, check_sheets, log_of
-from recogstat.tables.files import check_file, check_format, read_bytes, read_text, reading, stem, suffix
+from recogstat.tables.files import check_file, read_bytes, read_text, reading, stem, suffix
 from recogstat.tables.headings import Renames, Spellings, simplify
-from recogstat.tables.ids import as_text, check_spelling, factorized, near_misses
+from recogstat.tables.ids import as_text, check_spelling, factorized
 from recogstat.tables.limits import check_memory, check_unpacked_size
 from recogstat.tables.read import read_sheets, read_table
 from recogstat.tables.roles import roles_named
 from recogstat.tables.table import Table
-from recogstat.tables.totals import is_summary_label, summary_columns
+from recogstat.tables.totals import summary_columns
 from recogstat.tables.workbook import is_workbook, sheet_names
 
 __all__ = [
@@ -21,17 +21,14 @@ __all__ = [
     "Table",
     "as_text",
     "check_file",
-    "check_format",
     "check_memory",
     "check_renames",
     "check_sheets",
     "check_spelling",
     "check_unpacked_size",
     "factorized",
-    "is_summary_label",
     "is_workbook",
     "log_of",
-    "near_misses",
     "read_bytes",
     "read_sheets",
     "read_table",

@@ -41,11 +41,6 @@ def stem(path: Path) -> str:
     return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
 
 
-def check_format(path: Path) -> None:
-    """Stop if the suffix is that of a format which holds no table, and name the format."""
-    check_foreign(path, suffix(path))
-
-
 def check_file(path: Path) -> None:
     """Refuse a pipe or a device. Opening one could wait for ever, and a report must read its inputs twice."""
     try:

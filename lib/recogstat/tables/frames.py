@@ -1,6 +1,6 @@
 """Tables that are already in memory: polars and pandas frames, and dicts of arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,20 @@ def _to_series(name: str, values: Any) -> pl.Series:
     if isinstance(values, pl.Series):
         return values.alias(name)
     if isinstance(values, list | tuple):
-        return pl.Series(name, values, strict=False)
+        return _from_objects(name, values)
     array = np.asarray(values)
     if array.dtype != object:
         return pl.Series(name, array)
     if hasattr(values, "isna"):  # pandas has several marks for a missing value
         array = values.to_numpy(object, na_value=None)
-    return pl.Series(name, list(array), strict=False)
+    return _from_objects(name, list(array))
+
+
+def _from_objects(name: str, cells: Sequence[Any]) -> pl.Series:
+    """Polars finds a common type for Python's own values, but would cut NumPy's to the type of the first."""
+    kinds = set(map(type, cells))
+    if kinds == {np.ndarray} and len({cell.dtype for cell in cells}) == 1:
+        return pl.Series(name, cells)
+    if any(issubclass(kind, np.generic | np.ndarray) for kind in kinds):
+        cells = [cell.tolist() if isinstance(cell, np.generic | np.ndarray) else cell for cell in cells]
+    return pl.Series(name, cells, strict=False)

@@ -12,7 +12,7 @@ from recogstat.words import count
 
 
 def as_text(column: pl.Series) -> pl.Series:
-    """Cells as they would be typed: no spaces around them, one spelling of each accent, and 7 for the float 7.0.
+    """Cells as they would be typed: no spaces around, one spelling of each accent and space, and 7 for 7.0.
 
     Examples
     --------
@@ -25,7 +25,7 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String).str.strip_chars()
     is_ascii = (text.str.len_bytes() == text.str.len_chars()).all()  # far quicker to tell than to normalize
-    return text if is_ascii else text.str.normalize("NFC")
+    return text if is_ascii else text.str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
 
 
 def factorized(column: pl.Series) -> tuple[pl.Series, Callable[[Array], Array]]:
@@ -69,16 +69,6 @@ def _holds_small_counts(column: pl.Series) -> bool:
 
 def near_misses(ids: Iterable[Any], known: Iterable[Any]) -> dict[str, str]:
     """The ids that are not known, but would be but for leading zeros, a trailing `.0` or their case.
-
-    Parameters
-    ----------
-    ids, known
-        Ids of any type, which are compared as text. Either may hold repeats.
-
-    Returns
-    -------
-    dict
-        Each such id, in sorted order, with the known id that it nearly matches.
 
     Examples
     --------

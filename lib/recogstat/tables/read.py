@@ -10,7 +10,8 @@ import polars as pl
 from recogstat.errors import InputError
 from recogstat.tables.cells import Cells
 from recogstat.tables.delimited import read_delimited
-from recogstat.tables.files import check_format, suffix
+from recogstat.tables.files import suffix
+from recogstat.tables.foreign import check_foreign
 from recogstat.tables.frames import read_frame
 from recogstat.tables.headings import Renames, Spellings, Vocabulary, distinct_names
 from recogstat.tables.parquet import PARQUET_SUFFIXES, read_parquet
@@ -53,7 +54,7 @@ def read_table(source: Any, spellings: Spellings, renames: Renames = None, *, ro
         return _to_table(read_frame(source, role), role, vocabulary)
 
     path = Path(source)
-    check_format(path)
+    check_foreign(path, suffix(path))
     if is_workbook(path):
         workbook = Workbook(path)
         cells = workbook.cells(workbook.sheet_for(role, vocabulary.header_score), vocabulary.header_score)

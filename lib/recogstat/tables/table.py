@@ -93,10 +93,6 @@ class Table:
         """The same table, for a look at its columns that is not recorded as a use."""
         return replace(self, _used=set())
 
-    @property
-    def place(self) -> DescribeRow:
-        return self.describe_row
-
     def take(self, rows: Array | pl.Series | Sequence[int] | slice) -> "Table":
         """Some rows, by number, mask or slice. Messages still name their lines in the file."""
         kept = np.arange(len(self))[rows if isinstance(rows, slice) else _as_index(rows)]

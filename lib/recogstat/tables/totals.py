@@ -74,22 +74,10 @@ def _subtotal(texts: pl.DataFrame) -> tuple[int, str] | None:
 
 
 def summary_columns(matrix: Array, ids: Sequence[str]) -> list[int]:
-    """The columns of a matrix that sum up the others. Pass its transpose for the rows.
+    """The positions of the columns of a matrix that sum up the others. Pass its transpose for the rows.
 
     A column counts if it is labelled like a summary and holds the sum, mean, median, maximum or minimum of the
     columns that are not. So a subject called Max stays. A last column called Total counts whatever it holds.
-
-    Parameters
-    ----------
-    matrix
-        The numbers, with NaN for gaps.
-    ids
-        A label for each column.
-
-    Returns
-    -------
-    list of int
-        The positions of those columns.
 
     Examples
     --------
