@@ -122,7 +122,7 @@ def label(name: str) -> str:
     return "\u200b" + name if name.startswith("_") else name
 
 
-def legend(ax: Axes, place: Any = None, entries: Mapping[str, Any] | None = None) -> None:
+def legend(ax: Axes, entries: Mapping[str, Any] | None = None) -> None:
     """Put the legend under the axes, where it covers nothing. `entries` maps labels to handles, if not those drawn."""
     handles, labels = ax.get_legend_handles_labels()
     if entries is not None:
@@ -174,11 +174,3 @@ def distinct(names: Sequence[str], most: int) -> list[str]:
 def shared_start(one: str, other: str) -> int:
     """How many first characters two names have in common."""
     return next((index for index, (a, b) in enumerate(zip(one, other)) if a != b), min(len(one), len(other)))
-
-
-def shorten(name: str, most: int = 32) -> str:
-    """A user's name for a legend, where Matplotlib would hide one that starts with an underscore."""
-    name = " ".join(name.split())
-    return "\u200b" * name.startswith("_") + (
-        name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
-    )

@@ -5,10 +5,6 @@ from difflib import get_close_matches
 from itertools import islice
 
 LIMITS = {
-    "rows": 200_000_000,
-    "bytes of text": 16_000_000_000,
-    "scores in memory": 4_000_000_000,
-    "nearby pairs": 50_000_000,  # in any 65,536 marks
     "resamples": 20_000,
     "gallery size": 10_000_000_000,
     "subgroups": 100,
