@@ -267,6 +267,13 @@ def test_an_unread_angle_or_corner_stops_the_run():
         froc.match(three_corners | {"score": [1]}, box)
 
 
+def test_where_a_target_faces_is_no_angle_of_its_box():
+    box = {"x_min": [0], "y_min": [0], "x_max": [10], "y_max": [20]}
+    assert froc.match(box | {"score": [1]}, box | {"orientation": [270]}).counts["hits"] == 1
+    with pytest.raises(InputError, match="upright"):
+        froc.match(box | {"score": [1], "orientation": [10]}, box | {"orientation": [270]})
+
+
 def test_other_columns_are_listed_and_change_nothing():
     marks = {"x": [0], "y": [0], "score": [1], "notes": ["faint"], "matched": [0]}
     targets = {"x": [0], "y": [0], "radius": [1], "depth": [3], "angle": [30], "weight": ["heavy"]}

@@ -125,8 +125,12 @@ def has_weights(table: Table) -> bool:
     """A `weight` with gaps or words is some other trait of the targets, unless the user chose it."""
     if not table.has("weight") or "weight" in table.renamed:
         return table.has("weight")
-    text = as_text(table.frame[table.candidates["weight"][0]]).str.replace(",", ".", literal=True)
-    return bool((text.cast(pl.Float64, strict=False).fill_null(-1) >= 0).all())
+    return bool((loose_numbers(table.frame[table.candidates["weight"][0]]).fill_null(-1) >= 0).all())
+
+
+def loose_numbers(column: pl.Series) -> pl.Series:
+    """A look at a column that may not be meant for us: null for each cell that is no number, and never an error."""
+    return as_text(column).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
 
 
 def read_weights(table: Table) -> Array:

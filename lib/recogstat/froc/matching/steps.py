@@ -153,9 +153,10 @@ class ByPosition(Matcher):
         layers = [each for each in (layer, self.truth_layer, self.study.regions) if each is not None]
         check_unread_depth(table, truth_table, self.rule, journal)
         check_heading_units([each.table for each in layers], self.rule, journal)
-        for rows, source in ((targets, truth_table), (marks, table)):
-            check_unread_outline(rows, source, journal)
-            check_repeats(rows, source, journal)
+        check_unread_outline(targets, truth_table, table, journal)
+        check_unread_outline(marks, table, truth_table, journal)
+        check_repeats(targets, truth_table, journal)
+        check_repeats(marks, table, journal)
         check_same_ground(marks, targets, (short_name(table), short_name(truth_table)), journal)
         check_radius(marks, targets, short_name(truth_table), self.rule, journal)
         if not self._coordinates().crs:

@@ -8,6 +8,8 @@ from recogstat.froc.geometry.boxes import Boxes
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import shapes_of
 from recogstat.froc.matching.journal import Journal
+from recogstat.froc.matching.positions import has_corner_box
+from recogstat.froc.matching.rows import loose_numbers
 from recogstat.froc.matching.rules import Rule
 from recogstat.froc.readers.layer import short_name
 from recogstat.tables import Table, as_text, simplify
@@ -18,9 +20,8 @@ DEPTH = re.compile(
     r"((coord|pos|position|loc|world|voxel|center|centre|centroid)?z(coord|pos|position|index|idx|slice|min|max|[012])?"
     rf"|depth|slice(index|idx|number|num|no|id|location)?|instancenumber){UNIT}"
 )
-ANGLE = re.compile(
-    rf"(box|bbox|obb|rbox)?(angle|ang|rot|rotation|rotationangle|theta|yaw|heading|orientation|phi){UNIT}"
-)
+ANGLE = re.compile(rf"(box|bbox|obb|rbox|rot|rotation)?(angle|ang|rot|rotation|theta|yaw){UNIT}")
+DIRECTION = re.compile(rf"(box|bbox|obb|rbox)?(r|phi|heading|orientation|direction|azimuth|bearing|tilt)(angle)?{UNIT}")
 CORNER = re.compile(r"[a-z]*([xy][3-9]|[3-9][xy])")
 
 
@@ -28,7 +29,7 @@ def check_unread_depth(marks: Table, targets: Table, rule: Rule, journal: Journa
     """A depth bears on a match only if both files have one."""
     if rule.dimensions == 3 or {"z", "z_min", "depth", "slice"} & marks.dismissed:
         return
-    here, there = unread(marks, DEPTH, "z", "z_min"), unread(targets, DEPTH, "z", "z_min")
+    here, there = unread(marks, DEPTH), unread(targets, DEPTH)
     if here is None or there is None or pl.concat([as_text(here), as_text(there)]).n_unique() == 1:
         return
     image = f"{marks.candidates['image'][0]}+" if marks.has("image") else ""
@@ -45,30 +46,44 @@ def check_unread_depth(marks: Table, targets: Table, rule: Rule, journal: Journa
     )
 
 
-def check_unread_outline(rows: Columns, table: Table, journal: Journal) -> None:
-    """Doubt upright boxes beside an angle or a third corner."""
+def check_unread_outline(rows: Columns, table: Table, other: Table, journal: Journal) -> None:
+    """Doubt upright boxes beside an angle or a third corner. `other` is the file that they are matched with."""
     if not isinstance(shapes_of(rows), Boxes):
         return
-    angle, corner = unread(table, ANGLE), unread(table, CORNER)
-    if angle is not None and not any(name.startswith("angle") for name in table.dismissed):
+    angle = unread_angle(table, other)
+    if angle is not None:
         journal.doubt(
             f"The boxes of {short_name(table)} would be read as upright, though it has the column {angle.name!r}. If "
             f"that turns them, add --columns angle={angle.name}; if not, add --columns angle=none."
         )
-    if corner is not None:
+    corner = unread(table, CORNER)
+    if corner is not None and has_numbers(corner):
         journal.doubt(
             f"The shapes of {short_name(table)} would be read as upright boxes, though it has another corner in "
             f"{corner.name!r}. Head the corners x1, y1, x2, y2, x3, y3, x4, y4."
         )
 
 
-def unread(table: Table, pattern: re.Pattern[str], *plain: str) -> pl.Series | None:
-    """An unread column of numbers, not all 0, whose heading fits the pattern or has one of the plain names."""
-    known = [heading for name in plain for heading in table.candidates.get(name, [])]
+def unread_angle(table: Table, other: Table) -> pl.Series | None:
+    """A direction that only one file has, beside a box's corners, is more likely where the object faces."""
+    if any(name.startswith("angle") for name in table.dismissed):
+        return None
+    angle = unread(table, ANGLE)
+    if angle is None and (not has_corner_box(table) or unread(other, DIRECTION) is not None):
+        angle = unread(table, DIRECTION)
+    return angle if angle is not None and has_numbers(angle) else None
+
+
+def unread(table: Table, pattern: re.Pattern[str]) -> pl.Series | None:
+    """The first unread column whose heading, or the plain name that it stands for, fits the pattern."""
+    plain_name = {heading: plain for plain, headings in table.candidates.items() for heading in headings}
     for heading in table.unused():
-        column = table.frame[heading]
-        if (heading in known or pattern.fullmatch(simplify(heading))) and not column.dtype.is_nested():
-            text = as_text(column).str.replace(",", ".", literal=True)
-            if (text.cast(pl.Float64, strict=False).fill_null(0) != 0).any() or pattern is DEPTH:
-                return column
+        fits = any(pattern.fullmatch(simplify(name)) for name in (heading, plain_name.get(heading, "")))
+        if fits and not table.frame[heading].dtype.is_nested():
+            return table.frame[heading]
     return None
+
+
+def has_numbers(column: pl.Series) -> bool:
+    """Whether any cell is a number other than 0."""
+    return bool((loose_numbers(column).fill_null(0) != 0).any())
