@@ -2,67 +2,36 @@
 
 import json
 import re
-from dataclasses import dataclass
 from html import unescape
 
 import numpy as np
 import polars as pl
 import pytest
 
-from recogstat.report.findings.blocks import Figure, Table
-from recogstat.report.notebook import Report
-from recogstat.report.running import contents, templates
+from recogstat.report.findings.blocks import Figure
+from recogstat.report.running import templates
 
 CELLS = json.loads((templates.FOLDER / "gallery.ipynb").read_text("utf-8"))["cells"]
 CODE = ["".join(cell["source"]) for cell in CELLS if cell["cell_type"] == "code"]
 HOSTILE = ["<script>alert(1)</script>", "$x$", "*a*", "=1+1", r"$\frac{", "_under", "a&b"]
-LEAKS = r"\b(nan|(?<!as -)inf|None|undefined)\b|np\.float|array\("
-
-
-@dataclass
-class Run:
-    findings: list
-
-    def __post_init__(self):
-        self.results = json.loads(contents.as_json(contents.results_of(self.findings)))
-        self.system = next(iter(self.results["systems"].values()))
-        self.answer = " ".join(self.results["answer"])
-        self.warnings = " ".join(self.results["warnings"])
-        self.text = "\n".join(finding.text for finding in self.findings)
-        assert not re.search(LEAKS, self.text + self.warnings)
-
-    def blocks(self, kind):
-        return [block for finding in self.findings for block in finding.blocks if isinstance(block, kind)]
-
-    def rows(self, name):
-        return next(table.rows for table in self.blocks(Table) if table.name == name)
+LEAKS = r"\b(nan|inf|None|undefined)\b|np\.float|array\("
 
 
 @pytest.fixture
-def study(tmp_path, monkeypatch):
-    """Run the notebook. Each system is a file, a matrix, or a dict of arrays; options are the parameters."""
-    monkeypatch.chdir(tmp_path)
+def study(run_notebook):
+    """Run the notebook on one system, or on several by name. Each is a matrix or a file."""
 
-    def run(systems, **options):
-        findings, files = [], []
-        monkeypatch.setattr(Report, "show", lambda _, finding: finding and findings.append(finding))
-        monkeypatch.setattr(Report, "finish", lambda _: None)
+    def run(systems, **parameters):
+        files = []
         for name, system in (systems if isinstance(systems, dict) else {"s": systems}).items():
-            files.append(system if isinstance(system, str) else f"{name}.npz")
-            if not isinstance(system, str):
-                np.savez(files[-1], **(system if isinstance(system, dict) else with_ids(system)))
-        variables = {}
-        exec(CODE[0], variables)
-        variables |= options | {"scores": files}
-        for cell in CODE[1:]:
-            exec(cell, variables)
-        return Run(findings)
+            if isinstance(system, str):
+                files.append(system)
+            else:
+                files.append(f"{name}.npz")
+                np.savez(files[-1], scores=system, probe_ids=range(len(system)), gallery_ids=range(system.shape[1]))
+        return run_notebook("gallery", scores=files, **parameters)
 
     return run
-
-
-def with_ids(matrix):
-    return {"scores": matrix, "probe_ids": np.arange(len(matrix)), "gallery_ids": np.arange(matrix.shape[1])}
 
 
 def ranked(places, size=50):
@@ -167,11 +136,17 @@ def test_scores_that_differ_only_in_their_last_digits(study, simulated_scores, c
     assert "scores" in [figure.name for figure in run.blocks(Figure)]
 
 
-@pytest.mark.parametrize("gap", [-np.inf, np.nan])
-def test_scores_that_are_mostly_cut_off_or_failed(study, simulated_scores, gap):
+def test_scores_that_have_mostly_failed(study, simulated_scores):
     matrix = simulated_scores(130, 0)
-    matrix[matrix < 2 if gap < 0 else slice(3, None)] = gap
-    assert ("Among those processed" in study(matrix).warnings) == np.isnan(gap)
+    matrix[3:] = np.nan
+    assert "127 of 130 mated probes had no score" in study(matrix).warnings
+
+
+def test_scores_that_are_mostly_cut_off(study, simulated_scores):
+    matrix = simulated_scores(130, 2)
+    run = study(np.where(matrix < 1, np.finfo(np.float32).min, matrix))
+    assert f"rank-1 accuracy is {np.mean(matrix.argmax(axis=1) == np.arange(130)):.1%}" in run.answer
+    assert "Among those processed" not in run.warnings
 
 
 def test_each_doubt_about_the_input_is_raised_only_when_due(study, simulated_scores):

@@ -1,6 +1,6 @@
 """Paired differences between systems, on the subjects that they share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -73,20 +73,19 @@ def compare(first: Scores, second: Scores, ranks: Sequence[int] = RANKS, *, leve
     >>> compare(right, once_wrong).accuracy.estimate.value.round(2)
     array([0.33])
     """
-    probed = shared_ids(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
-    if len(probed) < 2 or first.who.anonymous != second.who.anonymous:
+    probed = probed_in_both(first, second)
+    if probed is None:
         return None
-    if first.complete and second.complete and not first.who.anonymous:
+    if first.complete and second.complete:
         first, second, probed = in_shared_gallery(first, second, probed)
     if first.size != second.size:
         return None
     kept = [rank for rank in ranks if rank < first.size and rank <= min(first.depth, second.depth)]
-    first_parts, first_weights = accuracy_by_subject(first, probed, kept)
-    second_parts, second_weights = accuracy_by_subject(second, probed, kept)
-    # A subject with more probes in one system than in the other is no sign that the systems differ.
-    level_of_both = (first_parts.sum(axis=1) + second_parts.sum(axis=1)) / 2
-    contributions = first_parts - second_parts - np.outer(level_of_both, first_weights - second_weights)
-    accuracy = paired_difference(contributions, (first_weights + second_weights) / 2, level)
+    at_ranks = np.array(kept, int)[:, None]
+    contributions, weights = difference_by_subject(
+        first, second, probed, lambda each: within_rank(each.ranks, at_ranks)
+    )
+    accuracy = paired_difference(contributions, weights, level)
     disagreements = np.count_nonzero(np.abs(contributions) > ROUNDING, axis=1)
     p_value = float(accuracy.p_value[0]) if kept else np.nan
     return Comparison(first.name, second.name, first.size, len(probed), kept, accuracy, disagreements, p_value)
@@ -119,6 +118,14 @@ def compare_all(systems: Iterable[Scores], ranks: Sequence[int] = RANKS, *, leve
     return [replace(pair, adjusted_p_value=float(p_value)) for pair, p_value in zip(pairs, adjusted)]
 
 
+def probed_in_both(first: Scores, second: Scores) -> Array | None:
+    """The subjects by which two systems can be paired. None if under two, or if pairing them would be a guess."""
+    if first.who.anonymous != second.who.anonymous or (first.who.anonymous and first.size != second.size):
+        return None
+    probed = shared_ids(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
+    return probed if len(probed) >= 2 else None
+
+
 def shared_ids(one: Array, other: Array) -> Array:
     return one if np.array_equal(one, other) else np.intersect1d(one, other)
 
@@ -137,12 +144,26 @@ def in_shared_gallery(first: Scores, second: Scores, probed: Array) -> tuple[Sco
     return cut_down(first), cut_down(second), probed
 
 
-def accuracy_by_subject(scores: Scores, subjects: Array, ranks: list[int]) -> tuple[Array, Array]:
-    """Ranks × `subjects`: each one's part of the accuracy on their probes. Also each one's share of those probes."""
+def difference_by_subject(
+    first: Scores, second: Scores, subjects: Array, measure: Callable[[Scores], Array]
+) -> tuple[Array, Array]:
+    """Each subject's part of the difference in each mean, and its share of the probes, as `paired_difference` takes.
+
+    `measure` gives a system's outcomes: a row for each mean, and a column for each mated probe.
+    """
+    first_parts, first_weights = mean_by_subject(first, subjects, measure(first))
+    second_parts, second_weights = mean_by_subject(second, subjects, measure(second))
+    # A subject with more probes in one system than in the other is no sign that the systems differ.
+    mean_of_both = (first_parts.sum(axis=1) + second_parts.sum(axis=1)) / 2
+    contributions = first_parts - second_parts - np.outer(mean_of_both, first_weights - second_weights)
+    return contributions, (first_weights + second_weights) / 2
+
+
+def mean_by_subject(scores: Scores, subjects: Array, outcomes: Array) -> tuple[Array, Array]:
     owner = positions(scores.who.subjects, subjects)[scores.ranks.subject]
     included = owner >= 0
-    parts = np.zeros((len(ranks), len(subjects)))
-    for row, rank in enumerate(ranks):
-        parts[row] = np.bincount(owner[included], within_rank(scores.ranks, rank)[included], len(subjects))
+    parts = np.zeros((len(outcomes), len(subjects)))
+    for part, row in zip(parts, outcomes):
+        part += np.bincount(owner[included], row[included], len(subjects))
     probes = np.bincount(owner[included], minlength=len(subjects))
     return parts / probes.sum(), probes / probes.sum()
