@@ -67,15 +67,23 @@ def with_gallery(given: CandidateInput, path: Path) -> tuple[CandidateInput, Rea
     if listed.names is not None and candidates[:IDS_JUDGED].is_in(pl.Series(listed.names).implode()).all():
         owners = pl.DataFrame({"name": listed.names, "subject": subjects}).unique("name")
         candidates = candidates.replace(owners["name"], owners["subject"])
-    elif not candidates[:IDS_JUDGED].str.contains(" ").any():  # NIST's manifest has more columns after the id
-        subjects = subjects.str.replace(r"\s.*", "")
-    subjects = subjects.unique()
-    strangers = candidates.filter(~candidates.is_in(subjects.implode()))
+    elif subjects[:IDS_JUDGED].str.contains(r"\s").all() and not candidates[:IDS_JUDGED].str.contains(" ").any():
+        subjects = subjects.str.replace(r"\s.*", "")  # NIST's manifest has more columns after the id
+    enrolled = np.sort(subjects.hash().to_numpy())
+    strangers = candidates.filter(~_is_among(candidates, enrolled))
     if len(strangers):
         raise InputError(f"{path}: the candidates {examples(strangers)} are not listed. List all who are enrolled.")
 
-    probes = pl.Series(given.probes)
-    mated = probes.is_in(subjects.filter(subjects.is_in(probes.implode())).implode()).to_numpy()
+    mated = _is_among(pl.Series(given.probes), enrolled)
     if given.mated is not None:
         mated = mated & given.mated
-    return replace(given, candidate=candidates, mated=mated, enrolled=len(subjects)), log
+    return replace(given, candidate=candidates, mated=mated, enrolled=1 + int(np.count_nonzero(np.diff(enrolled)))), log
+
+
+def _is_among(ids: pl.Series, sorted_hashes: Array) -> Array:
+    """Among ten million ids, looking hashes up in order is several times faster than looking texts up."""
+    hashes = ids.hash().to_numpy()
+    order = np.argsort(hashes)
+    found = np.empty(len(hashes), np.intp)
+    found[order] = np.searchsorted(sorted_hashes, hashes[order])
+    return sorted_hashes[found % len(sorted_hashes)] == hashes

@@ -77,9 +77,11 @@ def _lines_or_table(path: Path) -> tuple[Samples, ReadLog]:
     # A class called "person" is no heading: it comes again.
     if any(_is_header(line) and (lines == line).sum() == 1 for line in lines[:LINES_SEARCHED]):
         return _table(path)
-    if lines.str.contains(SAVED_BY_NUMPY).all():
-        lines = as_text(lines.cast(pl.Float64))
-    return Samples(lines.str.replace(r'^"(.*)"$', "${1}")), ReadLog()
+    if lines[:LINES_SEARCHED].str.contains(SAVED_BY_NUMPY).all():
+        lines = as_text(lines.cast(pl.Float64, strict=False)).fill_null(lines)
+    if lines.str.starts_with('"').any():
+        lines = lines.str.replace(r'^"(.*)"$', "${1}")
+    return Samples(lines), ReadLog()
 
 
 def _is_header(line: str) -> bool:
