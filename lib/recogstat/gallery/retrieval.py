@@ -15,9 +15,9 @@ from recogstat.estimate import (
     paired_difference,
     wilson,
 )
+from recogstat.gallery.comparisons import difference_by_subject, probed_in_both
 from recogstat.gallery.ranks import degrees_of_freedom, mean_chance
 from recogstat.gallery.scoring.mate_ranks import MateRanks, mate_ranks
-from recogstat.gallery.scoring.samples import positions
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.memo import once_each
 from recogstat.result import Result
@@ -141,28 +141,20 @@ def compare_retrieval(
     >>> print(f"{compare_retrieval(better, worse).mean_average_precision.estimate.value:.3f}")
     0.333
     """
-    pair = (first, second)
-    if not (first.complete and second.complete) or first.who.anonymous != second.who.anonymous:
-        return None
+    shared = probed_in_both(first, second)
     same_gallery = np.array_equal(np.sort(first.who.templates_each), np.sort(second.who.templates_each))
-    shared = np.intersect1d(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
-    if len(shared) < 2 or not same_gallery:
+    if shared is None or not (first.complete and second.complete and same_gallery):
         return None
-    kept = [rank for rank in ranks if rank < len(first.who.owner)]
-    (one, weights), (other, other_weights) = (_by_subject(each, shared, kept) for each in pair)
-    difference = paired_difference(one - other, (weights + other_weights) / 2, level)
+    kept = sorted(rank for rank in ranks if rank < len(first.who.owner))
+
+    def outcomes(scores: Scores) -> Array:
+        mates = _mate_ranks(scores)
+        within = enumerate(_found_within(mates, max(kept, default=0)), 1)
+        average_precision, _ = _precisions(mates)
+        return np.array([*(chance for rank, chance in within if rank in kept), average_precision])
+
+    difference = paired_difference(*difference_by_subject(first, second, shared, outcomes), level)
     return RetrievalComparison(first.name, second.name, len(shared), kept, difference[:-1], difference[-1])
-
-
-def _by_subject(scores: Scores, subjects: Array, ranks: list[int]) -> tuple[Array, Array]:
-    """Each subject's part of the CMC at `ranks` and of the mean average precision, and its share of the probes."""
-    mates = _mate_ranks(scores)
-    within = [chance for rank, chance in enumerate(_found_within(mates, max(ranks, default=0)), 1) if rank in ranks]
-    subject = positions(scores.who.subjects[scores.ranks.subject], subjects)
-    shared = subject >= 0
-    values = [*within, _precisions(mates)[0], np.ones(len(subject))]
-    parts = np.array([np.bincount(subject[shared], each[shared], len(subjects)) for each in values]) / shared.sum()
-    return parts[:-1], parts[-1]
 
 
 @once_each

@@ -118,7 +118,7 @@ class AllPairs:
 
     @cached_property
     def _with_several_templates(self) -> tuple[Array, Array, Array]:
-        """Those subjects, their templates, and where each one's start."""
+        """Those subjects, their templates, and where the templates of each begin."""
         subjects = np.flatnonzero(self.who.templates_each > 1)
         return subjects, *self.who.templates_of(subjects)
 
