@@ -31,12 +31,7 @@ def with_empty_rows_found(layer: Layer) -> Layer:
     telling = _usable(table, [*shape[-1:], *POSITIONS, "hit"])
     if not telling:
         return layer
-    # Few rows are empty, so one quick look at one column picks those that could be.
-    cells = table.column(telling[0])
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Categorical):
-        return layer
-    glance = cells.cast(pl.Float64, strict=False).to_numpy()
-    suspects = np.flatnonzero(np.isnan(glance) | (np.isin(glance, CODES_FOR_NONE) & bool(shape)))
+    suspects = _suspects(table.column(telling[0]), may_be_coded=bool(shape))
     if not len(suspects):
         return layer
     empty = np.zeros(len(table), bool)
@@ -60,6 +55,17 @@ def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
             "Such a row only says that its image was looked at."
         )
     return layer.select(~empty)
+
+
+def _suspects(cells: pl.Series, may_be_coded: bool) -> Array:
+    """Few rows are empty, so one quick look at one column picks those that could be."""
+    if cells.dtype.is_numeric() or cells.dtype == pl.String:
+        glance = cells.cast(pl.Float64, strict=False).to_numpy()
+        suspect = np.isnan(glance)
+        if may_be_coded:
+            suspect |= np.isin(glance, CODES_FOR_NONE)
+        return np.flatnonzero(suspect)
+    return cells.is_null().arg_true().to_numpy()
 
 
 def _usable(table: Table, names: Sequence[str]) -> list[str]:

@@ -121,8 +121,8 @@ def _on_listed_images(study: Study, options: Options, is_list_given: bool) -> St
     kept = []
     for layer in study.layers:
         layer = without_empty_rows(layer, are_targets=layer is study.targets)
-        is_listed = layer.image >= 0
-        kept.append(replace(layer.select(is_listed), unlisted=len(is_listed) - int(is_listed.sum())))
+        listed = layer.select(layer.image >= 0)
+        kept.append(replace(listed, unlisted=len(layer.table) - len(listed.table)))
     return study.with_layers(kept)
 
 

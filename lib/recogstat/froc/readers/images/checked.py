@@ -46,6 +46,14 @@ class Images:
         layer = replace(layer, rows=np.arange(len(table)))
         if not len(table) or (not table.has("image") and self.frame.height == 1):
             return replace(layer, image=np.zeros(len(table), np.int64))
+        if not layer.named_by_file and (layer.listing is None or layer.listing.table is self.table):
+            image = table.ids("image", among=self.frame["image"])[1]
+            if image.min() >= 0:
+                return replace(layer, image=image)
+        return self._locate_by_any_name(layer, skip_unlisted)
+
+    def _locate_by_any_name(self, layer: Layer, skip_unlisted: bool) -> Layer:
+        table = layer.table
         ids, id_of_row = table.ids("image")
         lookup = look_up(ids, layer, self.table)
         image = np.where(lookup.positions < 0, -1, np.argsort(self.order)[lookup.positions])[id_of_row]
