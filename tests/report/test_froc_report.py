@@ -111,6 +111,10 @@ def test_a_rate_past_the_end_is_a_warning_only_if_it_was_asked_for(study):
     by_default = study([(100, 20)])
     assert not by_default.warnings
     assert "4 of 7 rates lie past the end" in by_default.text
+    assert (
+        "does not use up the budget: 1, 2, 4 and 8. With under 10 hits, misses or false alarms: 0.125."
+        in by_default.text
+    )
     assert "ends at 0.5 false alarms per image, so at 3 false alarms" in study([(100, 20)], rates=[0.5, 3]).warnings
     assert not study([(100, 20)], rates=[0.5]).warnings
 

@@ -36,8 +36,9 @@ def whole_curve(question: Question, figures: Figures, unrounded_cpm: Mapping[str
     ]
     formats = {heading(WAFROC): ".3f", heading(CASE_AUC): ".3f"}
     finding.table("averages", "The curve in one number, with 95% intervals.", rows, formats)
-    for measure in question.averages:
-        finding.say(*past_end_notes(question, measure))
+    late = [note for measure in question.averages for note in past_end_notes(question, measure)]
+    if late:
+        finding.say(*late, "The curve's last value is used there; marks with lower scores could only improve on it.")
     if CPM in shown:
         finding.say(*(rounding_note(question, name, figures, cpm) for name, cpm in unrounded_cpm.items()))
     return finding
@@ -58,14 +59,11 @@ def past_end_notes(question: Question, measure: Measure) -> list[str]:
         late = sum(rate * matches.counts["images"] > matches.counts["false_alarms"] for rate in measure.rates)
         if late:
             names_by_count.setdefault(late, []).append(name)
-    notes = [
+    return [
         f"Behind the {measure.name}{question.of(listed(names))}, {late} of {len(measure.rates)} rates "
         f"{'lies' if late == 1 else 'lie'} past the end of the curve."
         for late, names in names_by_count.items()
     ]
-    if notes:
-        notes.append("The curve's last value is used there; marks with lower scores could only improve on it.")
-    return notes
 
 
 def rounding_note(question: Question, name: str, figures: Figures, unrounded: float) -> str:

@@ -1,7 +1,7 @@
 """Which threshold meets a false-alarm budget, and which one can be promised to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from recogstat.report.findings.blocks import Format
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.froc.question import BUDGET_FORMAT, Points, Question
 from recogstat.report.page.tables import as_frame
-from recogstat.words import capital, count, exact, points
+from recogstat.words import capital, count, exact, listed, points
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,6 @@ def operating_points(question: Question, by_system: Points) -> Finding:
         finding.record(name, operating_points=own, safe_threshold=own[question.main].safe_threshold)
     if not question.targets or (question.is_reader_study and not question.rates_asked):
         return finding
-    finding.say(
-        "A system is run at one threshold: it keeps the marks that score at least that much. A lower threshold "
-        "finds more targets and raises more false alarms, so we fix how many can be afforded and read the curve there."
-    )
     if question.many:
         add_overview(finding, question, by_system)
     else:
@@ -55,7 +51,8 @@ def add_system(finding: Finding, question: Question, name: str, own: Sequence[Op
         "Cost (points)": points,
     }
     rows = [{budget: point.rate} | point_cells(question, point) for point in own]
-    caption = f"What each budget gives on these images, with 95% intervals.{notes_explained(own)}"
+    caption = "What each budget gives on these images, with 95% intervals."
+    caption += cautions({format(point.rate, BUDGET_FORMAT): point for point in own})
     finding.table("operating-points", caption, rows, formats)
 
     if can_advise(question, name) and any(point.safe_hits for point in own):
@@ -84,7 +81,7 @@ def add_overview(finding: Finding, question: Question, by_system: Points) -> Non
     caption = f"At {question.false_alarms(question.budget)}, with 95% intervals."
     if any("Safe threshold" in row for row in rows):
         caption += " Use the safe threshold: it keeps the true rate within the budget with 95% confidence."
-    caption += notes_explained([own[question.main] for own in by_system.values()])
+    caption += cautions({name: own[question.main] for name, own in by_system.items()})
     finding.table("main-budget", f"{caption} Every budget is in tables/operating-points.csv.", rows)
     finding.export("operating-points", as_frame(exported))
 
@@ -95,7 +92,6 @@ def point_cells(question: Question, point: OperatingPoint) -> dict[str, Any]:
         "Threshold": point.threshold,
         "Hits": point.hits,
         "False alarms": point.false_alarms,
-        "Note": note(point),
     }
 
 
@@ -109,19 +105,16 @@ def safe_cells(question: Question, point: OperatingPoint) -> dict[str, Any]:
     }
 
 
-def note(point: OperatingPoint) -> str:
-    if point.past_end:
-        return "past the end"
-    return "few events" if point.few_events else ""
-
-
-def notes_explained(shown: Sequence[OperatingPoint]) -> str:
-    meanings = {
-        "past the end": " “Past the end” means that even with every mark kept, the budget is not used up.",
-        "few events": f" “Few events” means under {FEW_EVENTS} hits, misses or false alarms.",
-    }
-    notes = {note(point) for point in shown}
-    return "".join(meaning for name, meaning in meanings.items() if name in notes)
+def cautions(rows: Mapping[str, OperatingPoint]) -> str:
+    """Sentences for a caption, on the rows that lie past the end of the curve or rest on few events."""
+    late = [label for label, point in rows.items() if point.past_end]
+    thin = [label for label, point in rows.items() if point.few_events and not point.past_end]
+    text = ""
+    if late:
+        text += f" Past the end of the curve, so that keeping every mark does not use up the budget: {listed(late)}."
+    if thin:
+        text += f" With under {FEW_EVENTS} hits, misses or false alarms: {listed(thin)}."
+    return text
 
 
 def can_advise(question: Question, name: str) -> bool:

@@ -20,11 +20,6 @@ def comparison(question: Question, ranking: Ranking, pairs: Sequence[Comparison]
     finding.results["comparisons"] = list(pairs)
     if not pairs:
         return finding
-    finding.say(
-        "The systems were run on the same images, so each difference is paired: an image that is hard for both does "
-        "not blur it.",
-        "The p-values are two-sided, and are not adjusted for the number of rows.",
-    )
     if question.many:
         add_league_table(finding, question, ranking, pairs)
         pairs = [pair_of(pairs, *ranking.best_two)]

@@ -81,7 +81,7 @@ def error_tables(question: Question, errors: Errors) -> Finding:
     most = CROPS if matches.pictures else ROWS_SHOWN
     if errors.by_image.height > 1:
         worst = errors.by_image.filter(pl.col("missed") + pl.col("false_alarms") > 0)
-        finding.table("worst-images", f"The images with most errors {when}.", headed(worst, matches), most=ROWS_SHOWN)
+        finding.table("worst-images", f"The images with most errors, {when}.", headed(worst, matches), most=ROWS_SHOWN)
     alarms = headed(errors.false_alarms, matches).rename({"score": "Score"})
     caption = "The highest-scoring false alarms. Some may be targets that the truth lacks."
     finding.table("top-false-alarms", caption, alarms, number_formats(alarms), most)

@@ -27,10 +27,6 @@ def at_threshold(question: Question, judged: Mapping[str, AtThreshold]) -> Findi
         return None
     finding = Finding()
     threshold = exact(next(iter(judged.values())).threshold)
-    finding.say(
-        f"The threshold of {threshold} is judged as given. That is a fair test if it was chosen on other images.",
-        "Precision is the share of the kept marks that are hits; it holds only where targets are as common as here.",
-    )
     rate, expected = f"False alarms {question.first.unit}", f"False alarms to expect on {search_size(question)}"
     rows: list[dict[str, Any]] = []
     for name, result in judged.items():

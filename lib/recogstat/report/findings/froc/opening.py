@@ -10,6 +10,8 @@ from recogstat.report.findings.froc.question import AVERAGE_PRECISION, MEASURES,
 from recogstat.report.findings.froc.reading import interval_source
 from recogstat.words import capital, count, exact, listed
 
+PLAIN_NAMES = ("detections", "marks", "predictions", "pred", "results")  # of files; they would add nothing to a title
+
 
 def answer(question: Question, evidence: Evidence, title: str | None = None) -> Finding:
     """The title, the answer to what was asked, its figure, and the numbers that an index of reports shows."""
@@ -30,7 +32,7 @@ def default_title(question: Question, evidence: Evidence) -> str:
         return f"{readers} in {len(study.modalities)} modalities" if study.differences else readers
     if len(question.systems) > 2:
         return f"Detection performance of {len(question.systems)} systems"
-    if list(question.systems) == ["detections"]:
+    if not question.several and question.first.name.lower() in PLAIN_NAMES:
         return "Detection performance"
     return f"Detection performance of {listed(question.systems)}"
 

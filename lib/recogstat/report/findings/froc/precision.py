@@ -28,11 +28,7 @@ def average_precision(
     if not question.targets or question.is_reader_study:
         return finding
 
-    finding.say(
-        "Precision is the share of the kept marks that are hits, and recall is the share of the targets found.",
-        "Average precision (AP) is the area under the curve of one against the other.",
-        what_is_averaged(next(iter(curves.values()))),
-    )
+    finding.say("AP is read at 101 levels of recall, as COCO reads it.", what_is_averaged(next(iter(curves.values()))))
     if question.several:
         rows = [{"System": name, "AP": mean} for name, mean in means.items()]
         finding.table("average-precision", "Average precision, with 95% intervals.", rows)
@@ -69,18 +65,17 @@ def what_is_averaged(result: PrecisionRecall) -> str:
     if len(result.iou_limits) > 1:
         limits = result.iou_limits
         over.append(f"{len(limits)} IoU limits from {limits[0]:g} to {limits[-1]:g}")
-    if not over:
-        return "It is read at 101 levels of recall, as COCO reads it."
-    return f"It is read at 101 levels of recall, as COCO reads it, and averaged over {listed(over)}."
+    return f"It is a mean over {listed(over)}." if over else ""
 
 
 def add_figure(finding: Finding, means: Mapping[str, Estimate], curves: Mapping[str, PrecisionRecall]) -> None:
     best_first = sorted(means, key=lambda name: -means[name].value)
     order = best_first if len(curves) > plots.performance.MOST_NAMED else list(curves)
+    caption = "The best precision to be had at each recall or beyond. The area under a curve is its average precision."
     finding.figure(
         "precision-recall",
         plots.precision_recall({name: curves[name] for name in order}),
-        "The best precision to be had at each recall or beyond. The area under a curve is its average precision.",
+        f"{caption} {what_is_averaged(curves[order[0]])}".strip(),
         f"Precision against recall. The largest area is {means[best_first[0]].value:.1%}.",
     )
 

@@ -48,7 +48,7 @@ def named(modality: str) -> str:
 
 
 def design(study: ReaderStudy) -> list[str]:
-    sentences = ["Each reader gets one figure in each modality, from 0 to 1, and higher is better."]
+    sentences = []
     if not study.complete:
         sentences.append("Not every reader read every modality; a dash marks those that were not read.")
     if study.resampled == "groups":

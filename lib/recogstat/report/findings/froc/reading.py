@@ -39,7 +39,7 @@ def what_was_read(systems: Mapping[str, Matches], by: str | None = None) -> Find
     """The size of the study, what became of each mark, and the read log. The column `by` counts as used."""
     first = next(iter(systems.values()))
     finding = Finding()
-    finding.say(*study_size(systems), field_words(first))
+    finding.say(*study_size(first), field_words(first))
     finding.table("counts", "What became of each mark, with every score kept.", count_rows(systems))
     finding.say(
         f"The rules of --preset {first.convention.name} apply:" if first.convention.lead else "These rules apply:"
@@ -53,10 +53,7 @@ def what_was_read(systems: Mapping[str, Matches], by: str | None = None) -> Find
     return finding
 
 
-def study_size(systems: Mapping[str, Matches]) -> list[str]:
-    if not share_images(systems):
-        return ["Not every reader read the same images, so the table gives each one's."]
-    matches = next(iter(systems.values()))
+def study_size(matches: Matches) -> list[str]:
     counts = matches.counts
     images, targets = count(counts["images"], "image"), count(counts["targets"], "target")
     if matches.has_area:
@@ -67,11 +64,6 @@ def study_size(systems: Mapping[str, Matches]) -> list[str]:
     return sentences + [f"{label}: {counts[key]:,}." for key, label in TRUTH_LEFT_OUT.items() if counts.get(key)]
 
 
-def share_images(systems: Mapping[str, Matches]) -> bool:
-    first, *others = (matches.images["image"] for matches in systems.values())
-    return all(images.equals(first) for images in others)
-
-
 def count_rows(systems: Mapping[str, Matches]) -> list[Row]:
     """A column for each system, or a row for each if they are many."""
     shown = [key for key in FATES if any(matches.counts.get(key) for matches in systems.values())]
@@ -80,14 +72,11 @@ def count_rows(systems: Mapping[str, Matches]) -> list[Row]:
     for name, matches in systems.items():
         tally = {FATES[key]: matches.counts.get(key, 0) for key in keys}
         tallies[name] = tally | {"Rows read": sum(tally.values())}
-    if not share_images(systems):
-        sizes = {
-            name: {"Images": each.counts["images"], "Targets": each.counts["targets"]} for name, each in systems.items()
-        }
-        return [{"System": name, **sizes[name], **tally} for name, tally in tallies.items()]
     if len(systems) > MOST_IN_DETAIL:
         return [{"System": name, **tally} for name, tally in tallies.items()]
     labels = next(iter(tallies.values()))
+    if len(systems) == 1:
+        return [{"Marks": label, "Count": marks} for label, marks in labels.items()]
     return [{"Marks": label, **{UserHeading(name): tallies[name][label] for name in systems}} for label in labels]
 
 

@@ -29,11 +29,8 @@ def shared_threshold(
         finding.record(name, shared_threshold=breakdown)
     if not breakdowns:
         return finding
-    first = next(iter(breakdowns.values()))
-    sentences = [f"A system in use has one threshold for all, so every group by {first.by} is judged at the same one."]
-    if first.shares_false_alarms:
-        sentences.append("The groups share the false alarms, and a hit in another group is not one.")
-    finding.say(*sentences)
+    if any(breakdown.shares_false_alarms for breakdown in breakdowns.values()):
+        finding.say("These are groups of targets, which share the false alarms. A hit in another group is not one.")
     rows = {
         name: [group_row(question, breakdown, label) for label in lowest_first(breakdown)]
         for name, breakdown in breakdowns.items()
