@@ -128,12 +128,12 @@ def precision():
         return replace(design, separation=design.separation - 0.5)
 
     studies = [
-        (100, designs.Classes(targets=1, false_alarms=3)),
-        (100, designs.Classes(classes=3, targets=4, limits=10)),
-        (100, designs.Classes(classes=12, targets=2, separation=3, recall=0.95)),
-        (100, designs.Classes(classes=30, targets=3, false_alarms=25, rarity=0.5)),
-        (100, designs.Classes(classes=60, targets=5, false_alarms=6, rarity=1.2)),
-        (500, designs.Classes(classes=60, targets=5, false_alarms=6, rarity=1.2)),
+        (100, designs.Classes(targets=1.5, false_alarms=5)),
+        (100, designs.Classes(classes=2, targets=3, limits=10)),
+        (100, designs.Classes(classes=10, targets=2, separation=2.5, recall=0.9)),
+        (100, designs.Classes(classes=25, targets=3, false_alarms=15, rarity=0.6)),
+        (100, designs.Classes(classes=70, targets=6, false_alarms=5, rarity=1.1)),
+        (400, designs.Classes(classes=15, targets=2, false_alarms=6, rarity=1.3)),
     ]
     for images, design in studies:
         large = design.run_pair(np.random.default_rng(0), LARGE, weaker(design))

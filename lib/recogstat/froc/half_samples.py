@@ -18,7 +18,7 @@ from recogstat.froc.resampling import FEWEST_RESAMPLES, MOST_UNITS, Resamples, c
 from recogstat.result import Result
 
 BIAS_DECAY = 0.75  # the bias falls as this power of the size: between 2/3 for interpolation and 1 for the hit itself
-BIAS_ERROR = 0.5  # the standard error of an estimated bias, as a share of it
+BIAS_ERROR = 1 / 3  # the doubt about that power, as a share of the estimated bias
 MOST_STEPS = 500  # of one curve
 MOST_WORK = 300_000  # halves × targets, unless that leaves too few halves
 
@@ -29,24 +29,26 @@ class Halved(Result):
 
     value: float
     shifts: Array
-    bias: float
+    biases: Array  # of each class that it averages
     targets: int
     degrees_of_freedom: float
 
     def interval(self, level: float) -> Estimate:
         """Wilson's interval about the value less its bias, stretched if need be to hold the value."""
-        centre = float(np.clip(self.value - self.bias, 0, 1))
+        centre = float(np.clip(self.value - self.biases.mean(), 0, 1))
         # Halves that all agree must not give zero width. At 0 or 1 this leaves as many trials as targets.
         prior = 0.5 / (self.targets + 1)
-        trials = (centre * (1 - centre) + prior) / (variance(self.shifts, self.bias) + prior / (self.targets + 1))
+        trials = (centre * (1 - centre) + prior) / (variance(self.shifts, self.biases) + prior / (self.targets + 1))
         return holding(self.value, wilson(centre, trials, level, self.degrees_of_freedom))
 
     def minus(self, other: "Halved", level: float) -> Difference:
         """The paired difference; both must come from the same halves."""
-        gap, bias = self.value - other.value, self.bias - other.bias
-        spread = variance(self.shifts - other.shifts, bias)
-        corrected = difference(gap - bias, spread, self.targets, level, self.degrees_of_freedom)
-        changes_sign = gap * (gap - bias) <= 0
+        gap = self.value - other.value
+        biases = self.biases - other.biases
+        centre = gap - biases.mean()
+        spread = variance(self.shifts - other.shifts, biases)
+        corrected = difference(centre, spread, self.targets, level, self.degrees_of_freedom)
+        changes_sign = gap * centre <= 0
         return Difference(holding(gap, corrected.estimate), 1.0 if changes_sign else corrected.p_value)
 
 
@@ -78,7 +80,7 @@ def halve_precision(resamples: Resamples) -> HalvedPrecision:
     by_class = {}
     for (name, value), (targets, marks) in zip(observed.by_class.items(), with_targets):
         shifts = class_shifts(matches, targets, marks, halves)
-        by_class[name] = Halved(value, shifts, bias_from(shifts), len(targets), freedom)
+        by_class[name] = Halved(value, shifts, np.array([bias_from(shifts)]), len(targets), freedom)
     return HalvedPrecision(by_class, mean_of(list(by_class.values()), observed.mean, freedom))
 
 
@@ -136,12 +138,16 @@ def bias_from(shifts: Array) -> float:
 
     A rare class is missing from some halves, and is less than halved in the others. Its shift is scaled up for that.
     """
-    present = np.mean(~np.isnan(shifts))
-    return float(np.nanmean(shifts) / present / (2**BIAS_DECAY - 1))
+    return float(np.nanmean(shifts) / share_present(shifts) / (2**BIAS_DECAY - 1))
 
 
-def variance(shifts: Array, bias: float) -> float:
-    return float(np.nanvar(shifts)) + (BIAS_ERROR * bias) ** 2
+def share_present(shifts: Array) -> float:
+    return float(np.mean(~np.isnan(shifts)))
+
+
+def variance(shifts: Array, biases: Array) -> float:
+    """That of the value, and that of its estimated bias: from class to class, and in all classes alike."""
+    return float(np.nanvar(shifts) + biases.var() / len(biases) + (BIAS_ERROR * biases.mean()) ** 2)
 
 
 def holding(value: float, limits: Estimate) -> Estimate:
@@ -149,10 +155,14 @@ def holding(value: float, limits: Estimate) -> Estimate:
 
 
 def mean_of(classes: list[Halved], value: float, freedom: float) -> Halved:
-    """A half's mean is over the classes that it holds, so the chance of missing a rare class adds to the variance."""
+    """A half's mean is over the classes that it holds, and a rare one there stands also for those that it lacks.
+
+    So a class with one target, whose own variance no half can show, adds the variance between classes.
+    """
     if not classes:
-        return Halved(np.nan, np.zeros(1), np.nan, 0, freedom)
+        return Halved(np.nan, np.zeros(1), np.zeros(1), 0, freedom)
     in_halves = np.array([each.value + each.shifts for each in classes])
-    shifts = np.ma.masked_invalid(in_halves).mean(axis=0).filled(np.nan) - value
-    bias = float(np.mean([each.bias for each in classes]))
-    return Halved(value, shifts, bias, sum(each.targets for each in classes), freedom)
+    weights = [1 / share_present(each.shifts) for each in classes]
+    shifts = np.ma.average(np.ma.masked_invalid(in_halves), axis=0, weights=weights).filled(np.nan) - value
+    biases = np.concatenate([each.biases for each in classes])
+    return Halved(value, shifts, biases, sum(each.targets for each in classes), freedom)
