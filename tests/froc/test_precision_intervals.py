@@ -18,6 +18,7 @@ def in_classes(matches, classes, rng):
     marks, targets = (
         rows | {"class": rng.integers(classes, size=len(rows["image"]))} for rows in (matches.marks, matches.targets)
     )
+    marks["class"][~matches.is_false_alarm] = targets["class"][~np.isnan(targets["score"])]
     return replace(matches, marks=marks, targets=targets, class_names=tuple(map(str, range(classes))))
 
 
@@ -33,7 +34,7 @@ def test_a_half_is_scored_as_that_half_would_be():
     summary = froc.Summary(matches)
     kept = half_samples.draw_halves(summary.resamples).kept[:, 1] > 0
     marks, targets = (select(rows, kept[rows["image"]]) for rows in (matches.marks, matches.targets))
-    whole = summary.halved_precision.mean
+    whole = summary.precision_samples.mean
     assert kept.sum() == 50
     assert whole.value == froc.average_precision(matches)
     expected = froc.average_precision(replace(matches, marks=marks, targets=targets))

@@ -46,7 +46,7 @@ def count_design_effect(events: Array, exposure: Array, units: Units) -> float:
     return ratio_variance(events, exposure) * exposure.sum() ** 2 / events.sum()
 
 
-def cautious(design_effect: float, sizes: Array, units: Units, level: float) -> float:
+def adjusted_design_effect(design_effect: float, sizes: Array, units: Units, level: float) -> float:
     """Raised as Student's t raises a variance that is estimated, and never under that of independent events."""
     if units.kind == "posteriors":
         return 1.0
@@ -61,7 +61,7 @@ def share_interval(successes: Array, trials: Array, units: Units, level: float) 
         return Estimate(np.nan, np.nan, np.nan)
     design_effect = 1.0
     if np.count_nonzero(trials) > 1:
-        design_effect = cautious(share_design_effect(successes, trials, units), trials, units, level)
+        design_effect = adjusted_design_effect(share_design_effect(successes, trials, units), trials, units, level)
     return wilson(successes.sum() / total, total / design_effect, level)
 
 
@@ -73,7 +73,7 @@ def most_expected(count: float, design_effect: float, confidence: float) -> floa
 def rate_interval(events: Array, exposure: Array, units: Units, level: float) -> Estimate:
     """The interval of a Poisson rate at the effective count, with Jeffreys' lower limit. Both arrays count by unit."""
     count = events.sum()
-    design_effect = cautious(count_design_effect(events, exposure, units), exposure, units, level)
+    design_effect = adjusted_design_effect(count_design_effect(events, exposure, units), exposure, units, level)
     low = design_effect * gammaincinv(count / design_effect + 0.5, (1 - level) / 2) if count else 0.0
     high = most_expected(count, design_effect, (1 + level) / 2)
     return Estimate(count / exposure.sum(), low / exposure.sum(), high / exposure.sum())

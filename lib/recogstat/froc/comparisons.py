@@ -10,7 +10,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array, Difference, difference
 from recogstat.froc import case_level
 from recogstat.froc.curves import curve
-from recogstat.froc.half_samples import Halved
+from recogstat.froc.half_samples import HalfSampled
 from recogstat.froc.matching.conventions import CPM_RATES
 from recogstat.froc.matching.matches import Matches
 from recogstat.froc.resampling import RESAMPLES, Resampled, Resamples
@@ -65,7 +65,7 @@ class Readings:
     at_scanned: Resampled
     cpm: Resampled
     miss_rate: Resampled
-    average_precision: Halved
+    average_precision: HalfSampled
     wafroc: case_level.Area
 
 
@@ -171,7 +171,7 @@ def read_all(summary: Summary, rates: Array, scanned: Array) -> Readings:
         at_scanned=drawn.read(scanned),
         cpm=resampled_cpm(drawn),
         miss_rate=resampled_miss_rate(drawn),
-        average_precision=summary.halved_precision.mean,
+        average_precision=summary.precision_samples.mean,
         wafroc=case_level.wafroc(summary.matches, whole_images(summary.units)),
     )
 

@@ -24,7 +24,7 @@ MOST_WORK = 300_000  # halves × targets, unless that leaves too few halves
 
 
 @dataclass(frozen=True, repr=False)
-class Halved(Result):
+class HalfSampled(Result):
     """An average precision, and by how much each half of the study differs from it."""
 
     value: float
@@ -39,9 +39,9 @@ class Halved(Result):
         # Halves that all agree must not give zero width. At 0 or 1 this leaves as many trials as targets.
         prior = 0.5 / (self.targets + 1)
         trials = (centre * (1 - centre) + prior) / (variance(self.shifts, self.biases) + prior / (self.targets + 1))
-        return holding(self.value, wilson(centre, trials, level, self.degrees_of_freedom))
+        return stretched_to(self.value, wilson(centre, trials, level, self.degrees_of_freedom))
 
-    def minus(self, other: "Halved", level: float) -> Difference:
+    def minus(self, other: "HalfSampled", level: float) -> Difference:
         """The paired difference; both must come from the same halves."""
         gap = self.value - other.value
         biases = self.biases - other.biases
@@ -49,15 +49,15 @@ class Halved(Result):
         spread = variance(self.shifts - other.shifts, biases)
         corrected = difference(centre, spread, self.targets, level, self.degrees_of_freedom)
         changes_sign = gap * centre <= 0
-        return Difference(holding(gap, corrected.estimate), 1.0 if changes_sign else corrected.p_value)
+        return Difference(stretched_to(gap, corrected.estimate), 1.0 if changes_sign else corrected.p_value)
 
 
 @dataclass(frozen=True, repr=False)
-class HalvedPrecision(Result):
+class PrecisionSamples(Result):
     """The average precision of each class that has a target, and their mean."""
 
-    by_class: dict[str, Halved]
-    mean: Halved
+    by_class: dict[str, HalfSampled]
+    mean: HalfSampled
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Halves:
     mark_unit: Array
 
 
-def halve_precision(resamples: Resamples) -> HalvedPrecision:
+def sample_precision(resamples: Resamples) -> PrecisionSamples:
     """Systems whose resamples have the same weights are scored on the same halves."""
     matches, freedom = resamples.matches, resamples.degrees_of_freedom
     halves = draw_halves(resamples)
@@ -80,8 +80,8 @@ def halve_precision(resamples: Resamples) -> HalvedPrecision:
     by_class = {}
     for (name, value), (targets, marks) in zip(observed.by_class.items(), with_targets):
         shifts = class_shifts(matches, targets, marks, halves)
-        by_class[name] = Halved(value, shifts, np.array([bias_from(shifts)]), len(targets), freedom)
-    return HalvedPrecision(by_class, mean_of(list(by_class.values()), observed.mean, freedom))
+        by_class[name] = HalfSampled(value, shifts, np.array([bias_from(shifts)]), len(targets), freedom)
+    return PrecisionSamples(by_class, mean_of(list(by_class.values()), observed.mean, freedom))
 
 
 def draw_halves(resamples: Resamples) -> Halves:
@@ -150,19 +150,20 @@ def variance(shifts: Array, biases: Array) -> float:
     return float(np.nanvar(shifts) + biases.var() / len(biases) + (BIAS_ERROR * biases.mean()) ** 2)
 
 
-def holding(value: float, limits: Estimate) -> Estimate:
+def stretched_to(value: float, limits: Estimate) -> Estimate:
     return Estimate(value, min(limits.low, value), max(limits.high, value))
 
 
-def mean_of(classes: list[Halved], value: float, freedom: float) -> Halved:
+def mean_of(classes: list[HalfSampled], value: float, freedom: float) -> HalfSampled:
     """A half's mean is over the classes that it holds, and a rare one there stands also for those that it lacks.
 
     So a class with one target, whose own variance no half can show, adds the variance between classes.
     """
     if not classes:
-        return Halved(np.nan, np.zeros(1), np.zeros(1), 0, freedom)
+        return HalfSampled(np.nan, np.zeros(1), np.zeros(1), 0, freedom)
     in_halves = np.array([each.value + each.shifts for each in classes])
-    weights = [1 / share_present(each.shifts) for each in classes]
-    shifts = np.ma.average(np.ma.masked_invalid(in_halves), axis=0, weights=weights).filled(np.nan) - value
+    weights = np.array([~np.isnan(each.shifts) / share_present(each.shifts) for each in classes])
+    total = weights.sum(axis=0)
+    shifts = np.nansum(weights * in_halves, axis=0) / np.where(total > 0, total, np.nan) - value
     biases = np.concatenate([each.biases for each in classes])
-    return Halved(value, shifts, biases, sum(each.targets for each in classes), freedom)
+    return HalfSampled(value, shifts, biases, sum(each.targets for each in classes), freedom)

@@ -48,7 +48,7 @@ def find_runs_within(matches: Matches, stratum: Array) -> Runs | None:
         orders["file"] = matches.images["file_row"].arg_sort().to_numpy()
     for ordered_by, order in orders.items():
         series = [each[order] for each in errors]
-        if likeness(series) > PLAINLY_ALIKE:
+        if autocorrelation_z(series) > PLAINLY_ALIKE:
             count = count_runs(images, max(map(first_unlike_lag, series)))
             return Runs(count, np.argsort(order) * count // images, ordered_by)
     return None
@@ -95,7 +95,7 @@ def excess(observed: Array, size: Array, stratum: Array) -> Array:
     return np.round(gap - ratio_in_stratum(gap, np.ones(len(gap))), 9)  # rounding error is no likeness
 
 
-def likeness(series: list[Array]) -> float:
+def autocorrelation_z(series: list[Array]) -> float:
     """By how many standard errors near neighbours agree: in any one of the series, or in all together."""
     scores = []
     for values in series:

@@ -11,7 +11,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array, Estimate
 from recogstat.froc import case_level, thresholds
 from recogstat.froc.curves import curve
-from recogstat.froc.half_samples import HalvedPrecision, halve_precision
+from recogstat.froc.half_samples import PrecisionSamples, sample_precision
 from recogstat.froc.matching.conventions import CPM_RATES, MISS_RATES
 from recogstat.froc.matching.matches import Matches
 from recogstat.froc.resampling import RESAMPLES, Resampled, Resamples
@@ -127,16 +127,16 @@ class Summary(Result):
         The interval is for the value that a very large study would give. A small study overstates that, most of all
         with many rare classes, so the interval may lie mostly below the value.
         """
-        return self.halved_precision.mean.interval(self.level)
+        return self.precision_samples.mean.interval(self.level)
 
     def average_precision_by_class(self) -> dict[str, Estimate]:
         """The average precision of each class that has a target."""
-        return {name: each.interval(self.level) for name, each in self.halved_precision.by_class.items()}
+        return {name: each.interval(self.level) for name, each in self.precision_samples.by_class.items()}
 
     @cached_property
-    def halved_precision(self) -> HalvedPrecision:
+    def precision_samples(self) -> PrecisionSamples:
         """What the intervals of average precision, and its differences between systems, are made from."""
-        return halve_precision(self.resamples)
+        return sample_precision(self.resamples)
 
     def subgroups(self, by: str) -> dict[str, "Summary"]:
         """A summary for each value of a column of the targets or the images. See `froc.subgroups`."""

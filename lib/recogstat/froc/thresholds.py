@@ -175,7 +175,7 @@ def safe_point(matches: Matches, units: Units, budget: float, at_budget: int, le
     alarms = false_alarms_at(matches, units, observed.threshold[at_budget])
     exposure = units.total(matches.exposure)
     measured = cluster_robust.count_design_effect(alarms, exposure, units)
-    design_effect = cluster_robust.cautious(measured, exposure, units, level)
+    design_effect = cluster_robust.adjusted_design_effect(measured, exposure, units, level)
 
     def upper_limit(count: int) -> float:
         return cluster_robust.most_expected(count, design_effect, level)
