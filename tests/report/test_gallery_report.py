@@ -172,6 +172,8 @@ def test_the_better_system_is_named_in_either_order(study, simulated_scores, nam
     matrices = {"a": simulated_scores(50, 1.5), "b": simulated_scores(50, 4)}
     run = study({name: matrices[name] for name in names})
     assert run.answer.startswith("b is better than a")
+    lead = np.mean(matrices["b"].argmax(axis=1) == range(50)) - np.mean(matrices["a"].argmax(axis=1) == range(50))
+    assert f"it is ahead by {100 * lead:.1f} points" in run.answer
     assert run.results["verdicts"][0].startswith("b is better than a")
     assert (run.results["comparisons"][0]["accuracy"]["estimate"]["value"][0] > 0) == (names[0] == "b")
 

@@ -53,9 +53,10 @@ def draw_band(ax: Axes, x: Array, estimate: Estimate, index: int, step: Literal[
 def finish_size_axis(ax: Axes, systems: Sequence[Scores], grids: Sequence[Array]) -> None:
     """Scale the axis to the sizes drawn, and hatch what lies past the validated reach."""
     left = min(grid[0] for grid in grids) / 1.1
-    right = max(grid[-1] for grid in grids) * 1.1
+    largest = max(grid[-1] for grid in grids)
+    right = largest * max((largest / left) ** 0.035, 1.05)  # room for the last tick's label
     edge = VALIDATED_REACH * min(scores.size for scores in systems)
-    if edge * 1.1 < right:
+    if edge < largest:
         label = "Past the validated reach"
         ax.axvspan(edge, right, label=label, facecolor="none", edgecolor=PALE, hatch="//", linewidth=0, zorder=0)
     drawing.log_axis(ax, "x", left, right)

@@ -165,17 +165,18 @@ def verdict(scope: Scope, pair: Pair) -> str:
     if not observed.disagreements[0]:
         alike = "at rank 1" if observed.disagreements.any() else "at every rank compared"
         return " ".join([f"{first} and {second} do equally well on every subject {alike}, {among}.", *reversals])
+    ahead, behind = pair.ahead(rank_1), pair.behind(rank_1)
+    evidence = f"in rank-1 {among}, it is ahead by {lead(rank_1)}"
     if rank_1.p_value >= SIGNIFICANCE:
-        opening = "These data do not show which is better"
-        if scope.is_open_set:
-            opening += " without a threshold"
+        opening = "These data do not show which is better" + (" without a threshold" if scope.is_open_set else "")
+        evidence = f"in rank-1 {among}, {first} minus {second} is {gap(rank_1)}"
     elif scope.is_open_set:
-        opening = f"Without a threshold, {pair.ahead(rank_1)} leads {pair.behind(rank_1)}"
+        opening = f"Without a threshold, {ahead} leads {behind}"
     elif reversals:
-        opening = f"{pair.ahead(rank_1)} leads {pair.behind(rank_1)}, but not by every measure"
+        opening = f"{ahead} leads {behind}, but not by every measure"
     else:
-        opening = f"{pair.ahead(rank_1)} is better than {pair.behind(rank_1)}"
-    sentences = [f"{opening}: in rank-1 {among}, {first} minus {second} is {gap(rank_1)}."]
+        opening = f"{ahead} is better than {behind}"
+    sentences = [f"{opening}: {evidence}."]
     if len(scope.systems) > 2:
         sentences.append(f"That p-value allows for there being {len(scope.systems)} systems.")
     return " ".join(sentences + reversals)
