@@ -45,7 +45,7 @@ def test_a_polygon_is_drawn_by_its_outline_on_the_axes_given():
     matches = froc.match({"wkt": [triangle], "score": [1]}, {"wkt": [triangle]})
     ax = Figure().add_subplot()
     assert plots.scene(matches, matches.images["image"][0], 0, ax=ax) is ax
-    assert set(map(tuple, ax.collections[0].get_segments()[0])) == {(0, 0), (10, 0), (0, 20)}
+    assert {(x, y) for x, y in ax.lines[0].get_xydata() if not np.isnan(x)} == {(0, 0), (10, 0), (0, 20)}
     assert ax.yaxis_inverted()
 
 

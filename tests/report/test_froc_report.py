@@ -573,10 +573,18 @@ def test_users_text_stays_text(recogstat, tmp_path):
     assert all(each in drawn for each in [*HOSTILE, "=$a$", "_<b>"])
 
 
-def test_pictures_of_noise_keep_a_report_under_two_megabytes(study, recogstat, tmp_path):
+def test_crowded_pictures_of_noise_keep_a_report_under_two_megabytes(study, recogstat, tmp_path):
     write_pictures(range(IMAGES), (1100, 1100))
-    study({"a": GOOD, "b": POOR})
-    words = "--detections a.csv --detections b.csv --targets truth.csv --images images.csv --pictures pictures --out r"
-    recogstat("froc", *words.split(), cwd=tmp_path)
+    corners = np.random.default_rng(0).uniform(0, 1000, (2, 600))
+    crowd = {"image": 0, "x_min": corners[0], "y_min": corners[1], "x_max": corners[0] + 9, "y_max": corners[1] + 9}
+    crowd = pl.DataFrame(crowd | {"score": 0})
+    study(
+        {
+            name: pl.concat([staircase(steps), crowd], how="vertical_relaxed")
+            for name, steps in (("a", GOOD), ("b", POOR))
+        }
+    )
+    words = "--detections a.csv --detections b.csv --targets truth.csv --images images.csv --pictures pictures"
+    recogstat("froc", *words.split(), "--threshold=0", "--out=r", cwd=tmp_path)
     assert len(list((tmp_path / "r/figures").glob("*crops*"))) == 4
     assert (tmp_path / "r/report.html").stat().st_size < 2_000_000

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image, ImageDraw
@@ -22,6 +21,7 @@ MOST_MARKS = 500  # of each kind, in one scene
 SHEET_COLUMNS = 4
 SHEET_GAP = 0.05  # between crops, as a share of their side
 CAPTION_ROOM = 0.22  # under each crop, likewise
+LOWEST_DPI = 80
 SMALLEST_WINDOW = 48  # pixels
 Picture = tuple[Array, tuple[int, int]]  # pixels, which may be thinned, and the original's width and height
 
@@ -110,23 +110,23 @@ def draw_events(ax: Axes, rows: Columns, kind: Kind, wraps: bool) -> tuple[Line2
     if wraps:
         x = x % 360
         rings = [np.column_stack([ring[:, 0] % 360, ring[:, 1]]) for ring in rings]
-    closed = [np.vstack([ring, ring[:1]]) for ring in rings]
+    pen_up = np.full((1, 2), np.nan)
+    outlines = np.vstack([pen_up, *(np.vstack([ring, ring[:1], pen_up]) for ring in rings)])
     size = 5 if rings else 8
 
     def draw(colour: str, width: float) -> Line2D:
-        if closed:
-            ax.add_collection(LineCollection(closed, colors=colour, linewidths=width * 0.8))
+        ax.plot(*outlines.T, color=colour, linewidth=width * 0.8)
         return ax.plot(x, y, kind.marker, color=colour, markersize=size, fillstyle="none", markeredgewidth=width)[0]
 
     return draw("black", 2.4), draw(kind.colour, 1.4)
 
 
-def bare_axes(ax: Axes | None, aspect: float) -> Axes:
+def bare_axes(ax: Axes | None, aspect: float, dpi: float = 100) -> Axes:
     """Axes with no frame, in a figure that is `aspect` times as high as it is wide."""
     if ax is None:
         top_margin = 0.2  # inches, for the label of simulated data
         height = drawing.WIDTH * aspect + top_margin
-        figure = Figure(figsize=(drawing.WIDTH, height))
+        figure = Figure(figsize=(drawing.WIDTH, height), dpi=dpi)
         figure.set_label(drawing.OURS)
         ax = figure.add_axes((0, 0, 1, 1 - top_margin / height))
     ax.set_axis_off()
@@ -135,9 +135,10 @@ def bare_axes(ax: Axes | None, aspect: float) -> Axes:
 
 def picture_axes(ax: Axes | None, picture: Picture, matches: Matches) -> Axes:
     pixels, (width, height) = picture
-    ax = bare_axes(ax, min(height / width, 1))
+    ax = bare_axes(ax, min(height / width, 1), dpi=max(max(pixels.shape) / drawing.WIDTH, LOWEST_DPI))
+    ax.set_rasterization_zorder(np.inf)  # the marks become part of the picture, so their number adds no bytes
     extent = (0, 1, 1, 0) if matches.coordinates.normalized else (-0.5, width - 0.5, height - 0.5, -0.5)
-    ax.imshow(pixels, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
+    ax.imshow(pixels, "gray", vmin=0, vmax=255, extent=extent)
     ax.set(xlim=extent[:2], ylim=extent[2:])
     ax.set_aspect(height / width if matches.coordinates.normalized else 1)
     return ax

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from PIL import Image
+from PIL import Image, ImageOps
 
 from recogstat.errors import InputError
 from recogstat.estimate import Array
@@ -24,7 +24,7 @@ from recogstat.report.findings.froc.question import MOST_IN_DETAIL, Question
 from recogstat.words import count, number
 
 # Even pictures of pure noise then keep a report under 2 MB. Several systems share these pixels.
-SCENE_SIDE, CROP_SIDE = 800, 132
+SCENE_SIDE, CROP_SIDE = 720, 132
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def on_pictures(pictures: Pictures) -> Finding:
     pixels, size = load_picture(path)
     check_on_picture(pictures, image, size)
     finding.inputs.append(path)
-    add_scene(finding, matches, errors, image, (shrunk(pixels, round(SCENE_SIDE * pictures.scale)), size))
+    add_scene(finding, matches, errors, image, (resized(pixels, round(SCENE_SIDE * pictures.scale)), size))
 
     caption = "The highest-scoring false alarms, each over its score. Some may be targets that the truth lacks."
     add_sheet(finding, pictures, drawn.FALSE_ALARMS, caption)
@@ -100,10 +100,8 @@ def check_on_picture(pictures: Pictures, image: str, size: tuple[int, int]) -> N
         )
 
 
-def shrunk(pixels: Array, side: int) -> Array:
-    picture = Image.fromarray(pixels)
-    picture.thumbnail((side, side))
-    return np.asarray(picture)
+def resized(pixels: Array, side: int) -> Array:
+    return np.asarray(ImageOps.contain(Image.fromarray(pixels), (side, side)))
 
 
 def add_scene(finding: Finding, matches: Matches, errors: Errors, image: str, picture: drawn.Picture | None) -> None:
