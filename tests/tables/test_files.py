@@ -27,6 +27,8 @@ def read(path):
         ("mask.png", b"\x89PNG", "a picture"),
         ("marks.dat", pickle.dumps({}), "a pickle"),
         ("marks.pkl", pickle.dumps({}, protocol=0), "a pickle"),
+        ("marks.jsonl", b'{"x": 1}', "JSON Lines"),
+        ("marks.txt", b'[\n  {"x": 1}]', "JSON or XML"),
         ("labels.tar.gz", b"", "a tar archive"),
         ("workbook.csv", b"PK\3\4\0", "a zip archive.*name it .xlsx"),
         ("packed.csv", gzip.compress(TABLE), "a gzip file.*in .gz"),

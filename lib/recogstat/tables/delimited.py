@@ -16,6 +16,7 @@ from recogstat.tables.limits import BYTES_PER_TEXT_CELL, check_table_size
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 SEARCHED_CHARACTERS = 20_000  # of each line, for its separator
+STRUCTURED_TEXT = re.compile(rb'\s*(\{\s*"|\[\s*[\[{]|<\?xml)')
 MOST_COLUMNS = 1_000_000
 LONGEST_LINE = 50_000_000  # bytes
 
@@ -24,6 +25,8 @@ def read_delimited(path: Path, header_score: HeaderScore) -> Cells:
     """Every cell as text. The separator is the one that best splits a header, or else the data."""
     content = read_utf8(path)
     lines = _first_lines(path, content)
+    if STRUCTURED_TEXT.match(content):
+        raise InputError(f"{path}: this is JSON or XML, where a table is needed. Export it as CSV or Parquet.")
     with reading(path, "text", csv.Error):
         separator = _choose_separator([line[:SEARCHED_CHARACTERS] for line in lines], header_score)
         rows = [_split(line, separator) for line in lines]

@@ -63,6 +63,7 @@ FOREIGN_FORMATS = (
     ForeignFormat("a statistics package's own file", EXPORT, ".rds .rda .rdata .sav .dta .sas7bdat"),
     ForeignFormat("a spreadsheet of another kind", "Save it as .xlsx or CSV.", ".xlsb .numbers"),
     ForeignFormat("a document", EXPORT, ".pdf .doc .docx .odt .rtf .html .htm .ipynb", (b"%PDF",)),
+    ForeignFormat("JSON Lines", EXPORT, ".jsonl .ndjson"),
     ForeignFormat("a KML map", "Export it as GeoJSON.", ".kml .kmz"),
 )
 

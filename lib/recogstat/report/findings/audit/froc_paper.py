@@ -49,8 +49,8 @@ CLAIMS = {
     "logarithms": Claim(
         "The variances of the logarithms",
         POSTERIOR,
-        "At the paper's counts, var log y is {log_y:.8f} and var log x is {log_x:.9f}. "
-        "{count} values were compared with numerical integration, or with the limit.",
+        "{count} values were compared with numerical integration, or with the limit. "
+        "At the paper's counts, var log y is {log_y:.8f} and var log x is {log_x:.9f}.",
     ),
     "ends": Claim(
         "The bars keep a length at 0% and 100%",
@@ -72,7 +72,7 @@ CLAIMS = {
         "Each point's bar can be derived on its own",
         POSTERIOR,
         "At four thresholds of simulated studies with independent events, the bars hold the truth {shares:.0%} of "
-        "the time. The hits at the last two have a correlation of {correlation:.2f}.",
+        "the time. The estimates at the last two have a correlation of {correlation:.2f}.",
     ),
     "rescoring": Claim(
         "The curve does not depend on the scale of the scores",
