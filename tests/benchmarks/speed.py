@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import inputs
@@ -229,8 +230,18 @@ BENCHMARKS = (
     growth,
 )
 
-if __name__ == "__main__":
+
+def all_benchmarks():
+    """By name. Those of `speed_AREA.py` are called AREA.NAME."""
     known = {each.__name__: each for each in BENCHMARKS}
+    for path in sorted(Path(__file__).parent.glob("speed_*.py")):
+        area = path.stem.removeprefix("speed_")
+        known |= {f"{area}.{each.__name__}": each for each in import_module(path.stem).BENCHMARKS}
+    return known
+
+
+if __name__ == "__main__":
+    known = all_benchmarks()
     if len(sys.argv) == 2:
         with tempfile.TemporaryDirectory() as scratch:
             known[sys.argv[1]](Path(scratch))
@@ -238,6 +249,5 @@ if __name__ == "__main__":
         print("| Work | Ours | Peer | Peer ÷ ours |\n|---|---|---|---|", flush=True)
         for name in sys.argv[1:] or known:
             if REFERENCE or known[name] not in (luna16, reports):
-                subprocess.run(
-                    [sys.executable, __file__, name], check=True
-                )  # a process each, so that none warms another
+                # A process each, so that none warms another.
+                subprocess.run([sys.executable, __file__, name], check=True)
