@@ -21,6 +21,7 @@ from recogstat import froc, gallery
 from recogstat.report.running.inputs import ROOT, sha256
 
 BIN = Path(sys.executable).parent
+BASELINE = os.environ.get("RECOGSTAT_BASELINE")  # the command of another release
 REFERENCE = os.environ.get("RECOGSTAT_REFERENCE_DATA")
 
 
@@ -140,24 +141,15 @@ def reports(folder):
         flags = [bssr1] if study == "gallery" else [f"--{key}={value}" for key, value in parameters.items()]
         cost = of_command([BIN / "recogstat", study, *flags, "--out", folder / name], 5)
         script = '"$1/papermill" "$2" "$3" -y "$4" && "$1/jupyter-nbconvert" --to html "$3"'
-        theirs = of_command(
-            [
-                "sh",
-                "-c",
-                script,
-                "sh",
-                BIN,
-                ROOT / "notebooks" / f"{study}.ipynb",
-                folder / f"{name}.ipynb",
-                json.dumps(parameters),
-            ],
-            5,
-        )
-        assert (
-            json.loads((folder / name / "results.json").read_bytes())["answer"][0]
-            in (folder / f"{name}.html").read_text()
-        )
+        notebooks = [ROOT / "notebooks" / f"{study}.ipynb", folder / f"{name}.ipynb"]
+        settings = json.dumps(parameters | {"out": str(folder / "by-papermill")})
+        theirs = of_command(["sh", "-c", script, "sh", BIN, *notebooks, settings], 5)
+        answer = json.loads((folder / name / "results.json").read_bytes())["answer"][0]
+        assert answer in (folder / f"{name}.html").read_text()
         row(f"{name} report ({html_size(folder / name)})", cost, "`papermill`, then `nbconvert`", theirs)
+        if BASELINE:
+            earlier = of_command(["env", "-u", "PYTHONPATH", BASELINE, study, *flags, "--out", folder / study], 5)
+            row("The same report", cost, "the baseline", earlier)
 
 
 def html_size(report):
