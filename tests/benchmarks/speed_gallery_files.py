@@ -14,6 +14,11 @@ from recogstat.gallery.retrieval import retrieval
 
 
 def market_1501(_):
+    for order, stored in (("C", "by rows"), ("F", "by columns, as in MATLAB")):
+        market_matrix(order, stored)
+
+
+def market_matrix(layout, stored):
     """As many probes, identities, distractors and cameras as Market-1501 has once its junk is left out."""
     rng = np.random.default_rng(0)
     probes, templates = rng.integers(1, 751, 3368), np.append(np.zeros(2798, int), np.sort(rng.integers(1, 751, 13115)))
@@ -21,6 +26,7 @@ def market_1501(_):
     same = np.equal.outer(probes, templates)
     matrix = rng.standard_normal(same.shape, np.float32)
     matrix[same] += 3.5
+    matrix = np.asarray(matrix, order=layout)
 
     def ours():
         cameras = {"probe_cameras": probe_cameras, "gallery_cameras": template_cameras}
@@ -35,7 +41,7 @@ def market_1501(_):
         assert np.isclose(
             result.average_precision[probe], (hits.cumsum() / np.arange(1, len(hits) + 1))[hits].mean(), 1e-3
         )
-    row("Ranks and mAP with intervals, 3,368 × 15,913 with cameras", cost, "`argsort` alone", theirs)
+    row(f"Ranks and mAP, 3,368 × 15,913 with cameras, stored {stored}", cost, "`argsort` alone", theirs)
 
 
 def write_candidates(path, searches, length=50, enrolled=10**7):

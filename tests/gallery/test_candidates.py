@@ -156,3 +156,38 @@ def test_the_forecast_from_lists_is_near_that_from_the_matrix(reference):
 def test_unusable_lists(changes, enrolled, message):
     with pytest.raises(InputError, match=message):
         cmc(gallery.read(table(**changes), enrolled=enrolled))
+
+
+@pytest.mark.parametrize(("strength", "is_sorted", "sign"), [(4, False, "thin out"), (0.5, True, "every mate")])
+def test_a_random_sample_of_trials_is_no_list_of_the_best(strength, is_sorted, sign):
+    scores = np.random.default_rng(0).normal(size=(SIZE, LENGTH))
+    scores[:, 0] += strength
+    order = np.argsort(-scores) if is_sorted else np.tile(np.arange(LENGTH), (SIZE, 1))
+    trials = table(
+        gallery_subject=((np.arange(SIZE)[:, None] + order) % SIZE).ravel(),
+        score=np.take_along_axis(scores, order, axis=1).ravel(),
+    )
+    with pytest.raises(InputError, match=f"random sample of trials.*{sign}.*rank column"):
+        gallery.read(trials, enrolled=SIZE)
+    rank = np.argsort(np.argsort(-trials["score"].reshape(SIZE, LENGTH))).ravel()
+    assert gallery.read(trials | {"rank": rank}, enrolled=SIZE).depth == LENGTH
+
+
+@pytest.mark.parametrize("names", [("D", "I"), ("distances", "labels"), ("dist", "candidate_ids")])
+def test_the_names_that_vector_indexes_give(tmp_path, names):
+    ids = {"gallery_ids": np.arange(SIZE)[::-1]} if "candidate_ids" in names else {}
+    np.savez(tmp_path / "index.npz", query_ids=np.arange(SIZE), **ids, **dict(zip(names, (-TOP, BEST))))
+    assert cmc(gallery.read(tmp_path / "index.npz", enrolled=SIZE)) == pytest.approx(FOUND.mean(axis=0))
+
+
+def test_an_index_searched_with_its_own_vectors(tmp_path):
+    rng, labels = np.random.default_rng(0), np.append(np.arange(99) // 3, 50)
+    vectors = rng.normal(size=(51, 8))[labels] + rng.normal(size=(100, 8))
+    distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
+    nearest = np.argsort(distances)[:, :LENGTH]
+    np.savez(tmp_path / "s.npz", D=np.sort(distances)[:, :LENGTH], I=nearest, probe_ids=labels, gallery_ids=labels)
+    scores = gallery.read(tmp_path / "s.npz")
+    assert (scores.counts["unmated"], cmc(scores)[0]) == (
+        1,
+        pytest.approx((labels[nearest[:, 1]] == labels)[:99].mean()),
+    )

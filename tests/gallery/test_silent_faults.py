@@ -108,6 +108,7 @@ def test_totals(tmp_path):
     for name, edged in (
         ("Total", frame.assign(Total=frame.sum(axis=1))),
         ("All", frame.assign(All=frame.mean(axis=1))),
+        ("best", frame.assign(best=frame.max(axis=1))),
     ):
         for each in (edged, edged.T):
             each.to_csv(tmp_path / "s.csv")
@@ -120,7 +121,7 @@ def test_totals(tmp_path):
     unlabelled = np.column_stack([MATRIX, MATRIX.sum(axis=1)])
     with pytest.raises(InputError, match="total of the others"):
         read_arrays(tmp_path, scores=np.vstack([unlabelled, unlabelled.sum(axis=0)]))
-    for name, values in (("best", frame.max(axis=1)), ("age", 20 + IDS)):
+    for name, values in (("bound", frame.max(axis=1) + 1), ("age", 20 + IDS)):
         frame.assign(**{name: values}).loc[NAMES * 3].add(np.arange(180)[:, None]).to_csv(tmp_path / "s.csv")
         with pytest.raises(InputError, match=f"'{name}' has no probe"):
             rank_one(gallery.read(tmp_path / "s.csv"))
@@ -387,3 +388,48 @@ def test_what_is_remembered_is_read_only():
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
     assert matrix.flags.writeable
+
+
+def test_two_systems_in_one_table_are_not_two_templates():
+    first = pd.DataFrame(long_table(probe=np.repeat(NAMES, SIZE), algorithm="a"))
+    both = pd.concat([first, first.assign(algorithm="b", score=first.score - 1)])
+    with pytest.raises(InputError, match="under another algorithm.*--columns template=algorithm"):
+        gallery.read(both)
+    assert rank_one(gallery.read(both, columns=["template=algorithm"])) == rank_one(gallery.read(first)) == FIRST.mean()
+
+
+def test_cameras_spelt_in_two_ways():
+    with pytest.raises(InputError, match="cameras.*letter case"):
+        Scores.from_matrix(MATRIX, IDS, IDS, probe_cameras=["C1"] * SIZE, gallery_cameras=["c1", "c2"] * (SIZE // 2))
+
+
+def test_matrices_as_r_matlab_and_numpy_save_them(tmp_path):
+    for prefix in "VX":
+        pd.DataFrame(MATRIX, IDS, [f"{prefix}{each}" for each in IDS]).to_csv(tmp_path / f"{prefix}.csv", quoting=2)
+    savemat(tmp_path / "s.mat", {"run": {"scores": MATRIX[:, ORDER], "probe_ids": IDS, "gallery_ids": IDS[ORDER]}})
+    np.savez(tmp_path / "s.npz", scores=np.asfortranarray(MATRIX), ids=NAMES)
+    for name in ("V.csv", "X.csv", "s.mat", "s.npz"):
+        assert rank_one(gallery.read(tmp_path / name)) == FIRST.mean()
+
+
+def test_labels_as_pandas_r_and_json_save_them(tmp_path):
+    labels = np.tile(IDS, 2)
+    np.save(tmp_path / "e.npy", np.vstack([np.eye(SIZE), MATRIX])[:, None, :])
+    pd.Series(labels).to_csv(tmp_path / "pandas.csv")
+    pd.Series(NAMES * 2, np.arange(1, 121), name="x").to_csv(tmp_path / "r.csv", quoting=1)
+    (tmp_path / "labels.json").write_text(str(labels.tolist()))
+    for name in ("pandas.csv", "r.csv", "labels.json"):
+        assert rank_one(gallery.read(tmp_path / "e.npy", labels=tmp_path / name)) == FIRST.mean()
+
+
+def test_a_count_of_queries_splits_the_embeddings(tmp_path):
+    scores = read_arrays(tmp_path, feats=np.vstack([MATRIX, np.eye(SIZE)]), pids=np.tile(IDS, 2), num_query=SIZE)
+    assert (rank_one(scores), scores.log.unused) == (FIRST.mean(), ())
+
+
+def test_a_mask_with_ids_along_its_edges(tmp_path):
+    pd.DataFrame(np.eye(SIZE, dtype=bool), NAMES, NAMES).iloc[ORDER].to_csv(tmp_path / "mask.csv")
+    options = {"mask": tmp_path / "mask.csv"}
+    assert rank_one(read_arrays(tmp_path, options, scores=MATRIX, probe_ids=NAMES, gallery_ids=NAMES)) == FIRST.mean()
+    with pytest.raises(InputError, match="not those of the scores"):
+        read_arrays(tmp_path, options, scores=MATRIX)

@@ -42,6 +42,7 @@ SPELLINGS = {
     "labels": "label pids pid subjects subject_ids identities person_ids classes targets y | ids id | names",
     "cameras": CAMERAS,
     "split": "role is_probe is_query",
+    "probe_count": "num_query num_queries n_query num_probes",
     "candidates": "candidate_ids indices neighbors neighbours",
     "mated": "is_mated has_mate",
 }
@@ -73,6 +74,8 @@ class NamedArrays:
             plain: names if plain in MAY_HAVE_SYNONYMS else names + found.passed_over.get(plain, [])
             for plain, names in found.candidates.items()
         }
+        if "D" in stored and "I" in stored and not choices:  # as FAISS calls them
+            meanings |= {"distances": ["D"], "candidates": ["I"]}
         return cls(path, stored, meanings, found.dismissed)
 
     def has(self, *plain: str) -> bool:
@@ -88,6 +91,14 @@ class NamedArrays:
                 f"{self.path}: {examples(names)} could each be the {plain}. Choose one with --columns {plain}=NAME."
             )
         return self.take(names[0])
+
+    def load_sole(self, plain: str) -> Array:
+        """The file's only array, whatever its name, or else the one that has this name."""
+        if len(self.stored) == 1:
+            return self.take(next(iter(self.stored)))
+        if not self.has(plain):
+            raise InputError(f"{self.path} holds {examples(self.stored, 8)}. Save the {plain} alone, or name it so.")
+        return self.load(plain)
 
     def take(self, name: str) -> Array:
         """An array by its own name."""

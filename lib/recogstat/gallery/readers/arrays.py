@@ -16,10 +16,10 @@ from recogstat.gallery.scoring import candidate_input
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
-from recogstat.gallery.scoring.frames import refuse_totals
 from recogstat.gallery.scoring.pairs import mask_codes
 from recogstat.gallery.scoring.samples import Samples, as_text
 from recogstat.gallery.scoring.sources import Matrix, Source, checked_embeddings, numbers
+from recogstat.read_log import ReadLog
 
 KINDS = ("scores", "distances", "probe_embeddings", "embeddings")
 
@@ -31,6 +31,8 @@ def owns(path: Path) -> bool:
 def read(path: Path, options: Options) -> Contents:
     named = NamedArrays.of(path, options.columns)
     kind = _kind(named, options)
+    if kind != "embeddings" and named.has("labels") and named.stored[named.meanings["labels"][0]].is_matrix:
+        named.meanings.setdefault("candidates", named.meanings.pop("labels"))  # as hnswlib calls them
     if kind == "embeddings":
         contents = _labelled(named, options)
     elif kind == "probe_embeddings":
@@ -48,7 +50,7 @@ def _kind(named: NamedArrays, options: Options) -> str:
     """Which of `KINDS` the file holds. A lone matrix of another name is given the one that its company implies."""
     kinds = [kind for kind in KINDS if named.has(kind)]
     unknown = list(named.stored) if len(named.stored) == 1 else named.unknown_matrices()
-    if not kinds and len(unknown) == 1:
+    if not kinds and len(unknown) == 1 and not named.has("gallery_embeddings"):
         kinds = ["embeddings" if options.labels or named.has("labels") else "scores"]
         named.meanings[kinds[0]] = unknown
     if len(kinds) > 1:
@@ -58,8 +60,8 @@ def _kind(named: NamedArrays, options: Options) -> str:
     if not kinds or (kinds == ["probe_embeddings"] and not named.has("gallery_embeddings")):
         raise InputError(
             f"{named.path} holds {examples(named.stored, 8)}. Save scores, or embeddings and labels, or "
-            "probe_embeddings and gallery_embeddings. Or say which is which, as in --columns scores=NAME or, for "
-            "lists from a vector index, --columns distances=D,candidates=I."
+            "probe_embeddings and gallery_embeddings. Or say which is which, as in --columns scores=NAME, "
+            "--columns embeddings=NAME,labels=NAME or, for a vector index, --columns distances=NAME,candidates=NAME."
         )
     return kinds[0]
 
@@ -73,11 +75,16 @@ def _labelled(named: NamedArrays, options: Options) -> Contents:
     if not named.has("labels") and not options.labels:
         _refuse_unreadable(named)
         raise InputError(f"{named.path}: the embeddings have no labels. Save them as labels, or give --labels FILE.")
-    given = LabelledInput(named.load("embeddings"), _labels(named, options), _own_split(named))
+    vectors = numbers(named.load("embeddings"), "the embeddings", str(named.path))
+    given = LabelledInput(vectors, _labels(named, options), _own_split(named, len(vectors)))
     return with_labels(given, options, str(named.path))
 
 
-def _own_split(named: NamedArrays) -> Array | None:
+def _own_split(named: NamedArrays, samples: int) -> Array | None:
+    if named.has("probe_count"):  # re-identification code keeps the probes first
+        return (
+            np.arange(samples) < numbers(named.load("probe_count").reshape(1, -1), "num_query", str(named.path))[0, 0]
+        )
     for name in named.meanings.get("split", []):
         is_probe = which_are_probes(named.stored[name].load(), name, str(named.path))
         if is_probe is not None:
@@ -91,8 +98,6 @@ def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
     probes, templates = _side(named, "probe", options.probe_list), _side(named, "gallery", options.gallery_list)
     mask = mask_codes(named.load("mask"), place) if named.has("mask") and not options.mask else None
     has_ids = probes.subjects is not None or templates.subjects is not None
-    if isinstance(source, Matrix) and has_ids:
-        refuse_totals(source.values, probes.subjects, templates.subjects, place)
     if has_ids or mask is not None or options.mask or options.probe_list or options.gallery_list:
         return with_protocol(FullInput(source, probes, templates, mask), options, place)
     if isinstance(source, Matrix) and (named.has("labels") or options.labels) and is_set_against_itself(source):
@@ -135,26 +140,42 @@ def _refuse_unreadable(named: NamedArrays) -> None:
 
 def _candidates(named: NamedArrays, kind: str, options: Options) -> Contents:
     """As a vector index returns them: a row for each search, with positions among `gallery_ids` if those are given."""
+    place = str(named.path)
     if not named.has("probe_ids"):
-        raise InputError(f"{named.path}: the searches have no subjects. Save them as probe_ids.")
-    candidates, enrolled = named.load("candidates"), None
+        raise InputError(f"{place}: the searches have no subjects. Save them as probe_ids.")
+    probes, mated = as_text(named.load("probe_ids").ravel()), named.get("mated")
+    candidates, scores = named.load("candidates"), numbers(named.load(kind), "the candidates' scores", place)
+    enrolled, log = None, ReadLog()
     if named.has("gallery_ids"):
         gallery_ids = as_text(named.load("gallery_ids").ravel())
-        candidates, enrolled = _subjects_at(candidates, gallery_ids, named.path), len(np.unique(gallery_ids))
-    probes, mated = named.load("probe_ids"), named.get("mated")
-    if mated is None and enrolled:
-        mated = np.isin(as_text(probes.ravel()), gallery_ids)
-    distance = options.distance or kind == "distances"
-    given = candidate_input.from_rows(probes, candidates, named.load(kind), distance, str(named.path), mated)
-    return Contents(replace(given, enrolled=enrolled))
+        subjects, templates_each = np.unique(gallery_ids, return_counts=True)
+        enrolled = len(subjects)
+        if np.array_equal(probes, gallery_ids) and _find_themselves(candidates, scores):
+            candidates = np.where(candidates == np.arange(len(candidates))[:, None], -1, candidates)
+            subjects = subjects[templates_each > 1]
+            log = ReadLog(notes=("The searches are the gallery's own samples, so each is taken off its own list.",))
+        if candidates.dtype.kind in "iu" and "candidate_ids" not in named.used:
+            candidates = _subjects_at(candidates, gallery_ids, place)
+        if mated is None:
+            mated = np.isin(probes, subjects)
+    given = candidate_input.from_rows(probes, candidates, scores, options.distance or kind == "distances", place, mated)
+    return Contents(replace(given, enrolled=enrolled), log)
 
 
-def _subjects_at(candidates: Array, gallery_ids: Array, path: Path) -> Array:
-    if candidates.dtype.kind not in "iu":
-        return candidates
+def _find_themselves(candidates: Array, scores: Array) -> bool:
+    """Whether search i mostly finds template i first, always with one score."""
+    if candidates.shape != scores.shape or candidates.dtype.kind not in "iu":
+        return False
+    is_first = candidates[:, 0] == np.arange(len(candidates))
+    with np.errstate(all="ignore"):
+        lead = np.median(np.abs(scores[:, 0] - scores[:, -1].astype(float)))
+        return bool(is_first.mean() > 0.9 and np.ptp(scores[is_first, 0].astype(float)) < lead / 100)
+
+
+def _subjects_at(candidates: Array, gallery_ids: Array, place: str) -> Array:
     if candidates.min(initial=0) < -1 or candidates.max(initial=0) >= len(gallery_ids):
         raise InputError(
-            f"{path}: the candidates are taken for positions in gallery_ids, from 0, but some lie outside it. "
-            "If they are ids, save them as text."
+            f"{place}: the candidates are taken for positions in gallery_ids, from 0, but some lie outside it. "
+            "If they are ids, name them candidate_ids."
         )
     return np.append(gallery_ids, "")[candidates]

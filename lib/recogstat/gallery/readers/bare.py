@@ -1,4 +1,4 @@
-"""A matrix of numbers alone. Its first row or column may still be ids, and its last a total."""
+"""A matrix of numbers alone. Its first row or column may still be ids."""
 
 import numpy as np
 
@@ -36,7 +36,6 @@ def bare_matrix(matrix: Matrix, options: Options, place: str) -> Contents:
             f"{place}: the first {'row' if top else 'column'} looks like ids, but the other side has none. Give ids "
             "along both edges. If these are embeddings, save the labels apart and give --labels."
         )
-    _refuse_unlabelled_total(values, place)
     return Contents(FullInput(matrix))
 
 
@@ -73,13 +72,3 @@ def _is_whole(values: Array) -> bool:
 
 def _counts_up(edge: Array) -> bool:
     return edge[0] in (0, 1) and bool((np.diff(edge) == 1).all())
-
-
-def _refuse_unlabelled_total(values: Array, place: str) -> None:
-    for kind, lines in (("column", values[:JUDGED]), ("row", values[:, :JUDGED].T)):
-        last = lines[:, -1].astype(float)
-        with np.errstate(all="ignore"):
-            starts_as_total = np.isclose(last[0], lines[0, :-1].sum(dtype=float), rtol=1e-3)
-            is_total = starts_as_total and np.allclose(last, lines[:, :-1].sum(axis=1, dtype=float), rtol=1e-3)
-        if is_total and len(np.unique(last)) > FEWEST_IDS:
-            raise InputError(f"{place}: the last {kind} is the total of the others, and would be ranked. Delete it.")

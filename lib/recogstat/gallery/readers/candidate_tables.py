@@ -33,6 +33,8 @@ def holds_lists(table: Table, options: Options) -> bool:
         return True
     if options.enrolled is None and options.gallery_list is None:
         return False
+    if options.enrolled is not None and options.enrolled > len(table):
+        return True
     templates = _distinct(table, "gallery_subject", "template")
     if options.enrolled is not None and options.enrolled > templates:
         return True
@@ -61,6 +63,7 @@ def read(table: Table, options: Options) -> Contents:
         mated=_mated(table, probes, is_labelled),
         failed=_failed(table, probes),
         samples_named=probes.names is not None and table.has("template"),
+        ranked=table.has("rank"),
     )
     _check_order(table, given, rows)
 
@@ -121,11 +124,14 @@ def _is_own(subject: pl.Series, trait: pl.Series, probes: Side, trait_of_probe: 
 
 def _refuse_repeats(table: Table, probes: Side, entries: pl.DataFrame) -> None:
     """A list may name a subject twice, for two templates. But rows may not be copies, nor two lists run together."""
-    repeats = _are_repeats(entries.select("search", "template", "score"))
-    if np.count_nonzero(repeats) <= MOST_COPIES * len(entries):
-        repeats[:] = False
+    named_again = _are_repeats(entries.select("search", "template"))
+    repeats = np.zeros(len(entries), bool)
+    if named_again.any():
+        copies = _are_repeats(entries.select("search", "template", "score"))
+        if np.mean(copies) > MOST_COPIES:
+            repeats = copies
     if probes.names is None:
-        repeats |= _of_a_second_list(table, entries)
+        repeats |= _of_a_second_list(table, entries, named_again)
     if repeats.any():
         repeat = entries.row(int(repeats.argmax()), named=True)
         table.fail(repeat["row"], second_time(probes.subjects[repeat["search"]], repeat["subject"]))
@@ -136,11 +142,10 @@ def _are_repeats(keys: pl.DataFrame) -> Array:
     return np.zeros(len(keys), bool) if turn is None else turn > 0
 
 
-def _of_a_second_list(table: Table, entries: pl.DataFrame) -> Array:
+def _of_a_second_list(table: Table, entries: pl.DataFrame, repeats: Array) -> Array:
     """Where a subject was searched twice under one id, its ranks repeat, or its candidates do and the scores turn."""
     if table.has("rank"):
         return _are_repeats(entries.select("search", rank=table.column("rank").gather(entries["row"])))
-    repeats = _are_repeats(entries.select("search", "template"))
     if table.has("template") or not repeats.any():
         return repeats
     order = np.argsort(entries["search"].to_numpy(), kind="stable")

@@ -12,7 +12,6 @@ from recogstat.gallery.readers.bare import bare_matrix
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.protocol import with_protocol
 from recogstat.gallery.scoring.assembly import FullInput
-from recogstat.gallery.scoring.frames import refuse_totals
 from recogstat.gallery.scoring.samples import Samples
 from recogstat.gallery.scoring.sources import Matrix, spread_rows
 from recogstat.tables import Table, as_text, simplify
@@ -44,6 +43,8 @@ def read(table: Table, options: Options) -> Contents:
     if _lacks_corner(across):
         across = ["", *across[:-1]]
     corner = across[0]
+    if not corner:
+        across = _without_r_prefix(across, down)
     if is_number(corner) and all(is_number(cell) or not cell for cell in across + down):
         return bare_matrix(Matrix(_numbers(table, columns), options.distance), options, table.name)
     if min(table.frame.shape) < 2:
@@ -69,6 +70,12 @@ def _has_fractions(cells: list[str]) -> bool:
 def _lacks_corner(across: list[str]) -> bool:
     """R writes one heading fewer than there are columns."""
     return bool(across[0]) and not across[-1] and not _has_fractions(across)
+
+
+def _without_r_prefix(across: list[str], down: list[str]) -> list[str]:
+    """R puts an X before a heading that starts with a digit, and heads unnamed columns V1, V2 and so on."""
+    bare = [re.sub(r"^[VX](?=\d)", "", heading) for heading in across]
+    return bare if set(bare[1:]) == set(down) else across
 
 
 def _under_headings(table: Table, options: Options) -> Contents:
@@ -100,7 +107,6 @@ def _with_one_edge(scores: Array, ids: list[str], table: Table, options: Options
             f"{table.name}: the rows have ids but the columns have none. Add a first line with the gallery's ids or, "
             "if these are embeddings, with the headings label,0,1,2 and so on."
         )
-    refuse_totals(scores, ids, ids, table.name)
     given = FullInput(Matrix(scores, options.distance), Samples(ids), Samples(ids))
     return with_protocol(given, options, table.name)
 
@@ -128,7 +134,6 @@ def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) 
     scores = _numbers(body, columns)
     if options.labels:
         return bare_matrix(Matrix(scores, options.distance), options, body.name)
-    refuse_totals(scores, probe_ids, gallery_ids, body.name)
     given = FullInput(Matrix(scores, options.distance), Samples(probe_ids), Samples(gallery_ids))
     return with_protocol(given, options, body.name)
 

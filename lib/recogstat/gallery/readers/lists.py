@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -25,16 +26,19 @@ SPELLINGS = {
 }
 HEADINGS = {simplify(word) for plain, others in SPELLINGS.items() for word in f"{plain} {others}".split()} - {""}
 SAVED_BY_NUMPY = r"^-?\d\.\d{18}e[+-]\d+$"
+DEFAULT_HEADERS = (",0", '"","x"', '"x"')  # which pandas and R give a column with no name, before numbered rows
 LINES_SEARCHED = 5  # for a header
 
 
 def read_list(path: Path) -> tuple[Samples, ReadLog]:
-    """A BEE signature set, a CSU `.srt` list, an array, a table with headings, or one subject id a line."""
+    """A BEE signature set, a CSU `.srt` list, an array, a JSON list, a table with headings, or one subject id a line."""
     log = ReadLog(files=(path,))
     if suffix(path) == ".xml":
         listed = read_signature_set(path)
     elif suffix(path) == ".srt":
         listed = read_srt(path)
+    elif suffix(path) == ".json":
+        listed = _json_list(path)
     else:
         listed, unused = _array(path) if holds_arrays(path) else _lines_or_table(path)
         log += unused
@@ -60,13 +64,14 @@ def renamed(own: Samples, listed: Samples, path: Path) -> Samples:
 
 def _array(path: Path) -> tuple[Samples, ReadLog]:
     named = NamedArrays.of(path)
-    if len(named.stored) == 1:
-        listed = Samples(named.take(next(iter(named.stored))).ravel())
-    elif named.has("labels"):
-        listed = Samples(named.load("labels").ravel(), cameras=named.get("cameras"))
-    else:
-        raise InputError(f"{path} holds {examples(named.stored, 8)}. Save the ids alone, or name them labels.")
-    return listed, named.log()
+    return Samples(named.load_sole("labels").ravel(), cameras=named.get("cameras")), named.log()
+
+
+def _json_list(path: Path) -> Samples:
+    try:
+        return Samples(np.array(msgspec.json.decode(read_text(path), type=list[str | int]), object))
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path}: {error}. Give a JSON list with one subject id for each sample.") from None
 
 
 def _lines_or_table(path: Path) -> tuple[Samples, ReadLog]:
@@ -77,6 +82,8 @@ def _lines_or_table(path: Path) -> tuple[Samples, ReadLog]:
     # A class called "person" is no heading: it comes again.
     if any(_is_header(line) and (lines == line).sum() == 1 for line in lines[:LINES_SEARCHED]):
         return _table(path)
+    if len(lines) and lines[0] in DEFAULT_HEADERS:
+        lines = lines[1:].str.replace(r'^"?\d+"?,', "")
     if lines[:LINES_SEARCHED].str.contains(SAVED_BY_NUMPY).all():
         lines = as_text(lines.cast(pl.Float64, strict=False)).fill_null(lines)
     if lines.str.starts_with('"').any():

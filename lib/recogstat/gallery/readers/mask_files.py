@@ -1,5 +1,6 @@
 """Files that say which pairs are mates: a BEE mask, a boolean array, or a list of true pairs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +33,9 @@ def read_mask(path: Path, given: FullInput) -> tuple[Array, ReadLog]:
     check_memory(rows * columns, str(path), "Give ids instead of a mask.")
     log = ReadLog(files=(path,))
     if holds_arrays(path):
-        values, unused = _array(path)
-        log += unused
+        named = NamedArrays.of(path)
+        values = named.load_sole("mask")
+        log += named.log()
         if values.shape[1:] != (2,) or values.shape == (rows, columns):
             return mask_codes(values, str(path)), log
         pairs = pl.DataFrame(dict(zip(("probe", "template"), samples.as_text(values).T)))
@@ -41,8 +43,8 @@ def read_mask(path: Path, given: FullInput) -> tuple[Array, ReadLog]:
         return mask_codes(read_bee_file(path, "mask").values, str(path)), log
     else:
         table = read_table(path, SPELLINGS, role="mask")
-        if not table.headed and table.frame.shape in ((rows, columns), (columns, rows)) and table.frame.width > 2:
-            return mask_codes(_flags(table), str(path)), log
+        if not table.headed and table.frame.width > 2:
+            return _grid(table, given), log
         pairs = _true_pairs(table)
         log += log_of([table])
     mask, unmatched = _mark(pairs, given, path)
@@ -55,29 +57,39 @@ def read_true_pairs(path: Path) -> tuple[pl.DataFrame, ReadLog]:
     return _true_pairs(table), ReadLog(files=(path,)) + log_of([table])
 
 
-def _array(path: Path) -> tuple[Array, ReadLog]:
-    named = NamedArrays.of(path)
-    if len(named.stored) == 1:
-        values = named.take(next(iter(named.stored)))
-    elif named.has("mask"):
-        values = named.load("mask")
-    else:
-        raise InputError(f"{path} holds {examples(named.stored, 8)}. Save the mask alone, or name it mask.")
-    return values, named.log()
+def _grid(table: Table, given: FullInput) -> Array:
+    """A flag for each score. A first row and column beyond those say whose the others are."""
+    edges = tuple(np.subtract(table.frame.shape, given.source.shape))
+    if edges != (1, 1):
+        return _flags(table, table.frame.columns)
+    codes = _flags(table.take(slice(1, None)), table.frame.columns[1:])
+    rows = _order(table.frame[1:, 0], given.probes, table.name)
+    columns = _order(pl.Series(table.frame.row(0)[1:]), given.templates, table.name)
+    return codes[np.ix_(rows, columns)]
 
 
-def _flags(table: Table) -> Array:
-    words = table.frame.select(pl.all().str.strip_chars().str.to_lowercase().replace({"true": "1", "false": "0"}))
-    return Table(table.name, words, {}, table.describe_row, separator=table.separator).matrix(words.columns)
+def _flags(table: Table, columns: list[str]) -> Array:
+    words = pl.col(columns).str.strip_chars().str.to_lowercase().replace({"true": "1", "false": "0"})
+    return mask_codes(replace(table, frame=table.frame.select(words)).matrix(columns), table.name)
+
+
+def _order(edge: pl.Series, side: Samples, place: str) -> Array:
+    """Where each sample of the scores stands along an edge of the mask."""
+    ids, in_order = as_text(edge).to_numpy().astype(str), np.arange(len(edge))
+    if np.array_equal(ids, samples.as_text(in_order)) and side.subjects is None:  # pandas numbered them
+        return in_order
+    for own in (side.names, side.subjects):
+        if np.array_equal(ids, own):
+            return in_order
+        if own is not None and np.array_equal(np.unique(ids), np.sort(own)):
+            return samples.positions(own, ids)
+    raise InputError(f"{place}: the ids {examples(ids)} are not those of the scores. Give theirs, or none.")
 
 
 def _true_pairs(table: Table) -> pl.DataFrame:
     if not table.headed:
         if table.frame.width != 2:
-            raise InputError(
-                f"{table.name}: this table is {len(table):,} × {table.frame.width:,}. Give one true pair a line, as a "
-                "probe and a template, or 1 or 0 for each score with no ids along the edges."
-            )
+            raise InputError(f"{table.name}: give one true pair a line, as a probe and a template.")
         table = table.assign(dict(zip(("probe", "template"), table.frame.columns)))
     if table.has("is_mate"):
         table = table.take(table.flags("is_mate"))

@@ -11,7 +11,7 @@ from recogstat.gallery.readers import candidate_tables, embedding_tables, grids,
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.grids import FRACTION, is_number
 from recogstat.gallery.readers.spellings import TABLE_SPELLINGS, bears_on_result
-from recogstat.tables import Table, check_renames, log_of, read_table
+from recogstat.tables import Table, check_renames, log_of, read_table, simplify
 
 # Files with no header, by their number of columns: pyeer's, and bob's two.
 HEADERLESS = {
@@ -19,6 +19,8 @@ HEADERLESS = {
     4: ("gallery_subject", "probe_subject", "probe", "score"),
     5: ("gallery_subject", "template", "probe_subject", "probe", "score"),
 }
+PAIR_COLUMNS = ("probe_subject", "probe", "gallery_subject", "template")
+SYSTEM_HEADINGS = ("system", "algorithm", "matcher", "method", "model", "vendor", "metric", "fold", "run")
 ONE_TO_ONE = (
     "this looks like a list of one-to-one trials, which is not read here. For verification (EER, DET), use "
     "bob.measure or pyeer. For identification, score each probe against the whole gallery, under the headings "
@@ -54,9 +56,23 @@ def _read_scores(table: Table, options: Options) -> Contents:
         return grids.read(table, options)
     if not has_probes and not has_templates and (table.has("label") or table.has("is_mate")):
         raise InputError(f"{table.name}: {ONE_TO_ONE} --columns maps other headings to these.")
+    _refuse_several_systems(table)
     if candidate_tables.holds_lists(table, options):
         return candidate_tables.read(table, options)
     return pair_tables.read(table, options)
+
+
+def _refuse_several_systems(table: Table) -> None:
+    """Their scores for one pair would be taken for those of a subject's several templates."""
+    pair = {heading for plain in PAIR_COLUMNS for heading in table.candidates.get(plain, [])}
+    for heading in table.unused():
+        if simplify(heading) not in SYSTEM_HEADINGS or not pair or heading in pair:
+            continue
+        if table.frame.n_unique([*pair, heading]) > table.frame.n_unique([*pair]):
+            raise InputError(
+                f"{table.name}: pairs are scored again under another {heading}. Save each one's rows as a file of "
+                f"its own or, if they are one system's templates, give --columns template={heading}."
+            )
 
 
 def _with_known_layout(table: Table, options: Options) -> Table:

@@ -8,6 +8,7 @@ from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.gallery.scoring import copies, id_rules
 from recogstat.gallery.scoring.all_pairs import AllPairs
+from recogstat.gallery.scoring.edges import refuse_totals
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.masks import pair_by_mask
 from recogstat.gallery.scoring.padding import check_padding
@@ -38,18 +39,24 @@ class FullInput:
                 "Transpose the scores, so that probes are in rows, or swap the ids."
             )
         if self.mask is not None and self.mask.shape != (rows, columns):
-            remedy = "Transpose one of them" if self.mask.shape == (columns, rows) else "Give their own mask"
+            remedy = "Transpose one of them" if self.mask.shape == (columns, rows) else "Give a flag for each score"
             raise InputError(f"{place}: the mask is {self.mask.shape} and the scores {(rows, columns)}. {remedy}.")
         if (self.probes.cameras is None) != (self.templates.cameras is None):
             raise InputError(f"{place}: only one side has cameras. Give probe_cameras and gallery_cameras, or neither.")
         probes = self.probes.checked(rows, "probe_", place)
-        return replace(self, probes=probes, templates=self.templates.checked(columns, "gallery_", place))
+        templates = self.templates.checked(columns, "gallery_", place)
+        if probes.cameras is not None:
+            check_spelling(np.unique(probes.cameras), np.unique(templates.cameras), f"{place}: the cameras", "another")
+        return replace(self, probes=probes, templates=templates)
 
 
 def assemble(given: FullInput, place: str, padded: bool = False) -> tuple[AllPairs, ReadLog]:
     """`padded` says that unscored pairs are expected, and that the caller deals with them."""
     given, left_out = _without_unused_samples(given.checked(place), place)
-    source = given.source.with_failures_marked() if isinstance(given.source, Matrix) else given.source
+    source = given.source
+    if isinstance(source, Matrix):
+        refuse_totals(source.values, given.probes.subjects, given.templates.subjects, place)
+        source = source.with_failures_marked()
     pairs, log = _pair(given, place)
     pairs = _with_skips(pairs, source, given)
     who = replace(pairs.who, mate=np.where(pairs.mates_each > 0, pairs.who.mate, -1))

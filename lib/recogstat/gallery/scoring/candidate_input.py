@@ -28,6 +28,7 @@ class CandidateInput:
     mated: Array | None = None  # which searches have a mate; all by default
     failed: Array | None = None  # which searches the system could not carry out
     samples_named: bool = False
+    ranked: bool = False  # whether the input itself ranks them, and so says that they are the best
     by_mask: bool = False  # whether a list of true pairs gave the mates
     subjects_known: bool = True  # False where a search that does not list its mate has only a name of its own
     enrolled: int | None = None  # the gallery's size, if the input shows it

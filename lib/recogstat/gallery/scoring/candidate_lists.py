@@ -36,13 +36,14 @@ class CandidateLists:
         return {"templates": self.size, "self_comparisons": 0, "list_length": self.depth, "unlisted": unlisted}
 
     @cached_property
-    def _starts(self) -> Array:
+    def starts(self) -> Array:
+        """Where each search's non-mates begin."""
         return np.cumsum(self.non_mates_each) - self.non_mates_each
 
     def best_non_mates(self, rows: Array) -> Array:
         has_one = self.non_mates_each[rows] > 0
         best = np.full(len(rows), "", object)
-        best[has_one] = self.ids.gather(self.non_mates[self._starts[rows[has_one]]]).to_list()
+        best[has_one] = self.ids.gather(self.non_mates[self.starts[rows[has_one]]]).to_list()
         return best.astype(str)
 
     def standings(self, keep: int, check_gaps: bool) -> Standings:
@@ -70,7 +71,7 @@ class CandidateLists:
     def _top(self, keep: int) -> Array:
         top = np.full((len(self.mate), keep), -np.inf)
         lengths = np.minimum(self.non_mates_each, keep)
-        top[np.arange(keep) < lengths[:, None]] = self.non_mate_scores[ranges(self._starts, lengths)]
+        top[np.arange(keep) < lengths[:, None]] = self.non_mate_scores[ranges(self.starts, lengths)]
         return top
 
     def draw(self, count: int, probed: Array, rows: Array, rng: np.random.Generator) -> "CandidateLists":
@@ -78,7 +79,7 @@ class CandidateLists:
         share = (count - len(probed)) / max(self.size - len(probed), 1)
         is_drawn = np.append(rng.random(len(self.ids), np.float32) < share, False)
         is_drawn[self.id_of_subject[probed]] = True
-        entries = ranges(self._starts[rows], self.non_mates_each[rows])
+        entries = ranges(self.starts[rows], self.non_mates_each[rows])
         kept = is_drawn[self.non_mates[entries]]
         search = np.repeat(np.arange(len(rows)), self.non_mates_each[rows])
         return replace(

@@ -14,6 +14,8 @@ from recogstat.gallery.scoring.sources import checked_embeddings, numbers
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
+OWN_NAMES = "Label each sample with its subject. If a list has both, head its columns sample and subject."
+
 
 @dataclass(frozen=True, eq=False)
 class LabelledInput:
@@ -58,7 +60,7 @@ def _after_the_first(samples: Samples, enrol: int, place: str) -> tuple[Array, s
     turn[np.argsort(subject, kind="stable")] = np.arange(len(subject)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     is_probe = (turn >= enrol) & ~never_probes(ids, sizes, samples.cameras is not None)[subject]
     if not is_probe.any():
-        remedy = "Lower --enrol." if enrol > 1 else "Label each sample with its subject, not with a name of its own."
+        remedy = "Lower --enrol." if enrol > 1 else OWN_NAMES
         raise InputError(
             f"{place}: no subject has more than {count(enrol, 'sample')}, so there are no probes. "
             f"The labels are {examples(ids)}. {remedy}"

@@ -9,6 +9,7 @@ from recogstat.errors import InputError, check_limit, examples
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.candidate_input import NO_CANDIDATE, CandidateInput
 from recogstat.gallery.scoring.candidate_lists import CandidateLists, searching_subjects
+from recogstat.gallery.scoring.random_trials import refuse_random_trials
 from recogstat.gallery.scoring.sources import LOWEST
 from recogstat.read_log import ReadLog
 from recogstat.tables import check_spelling
@@ -53,6 +54,8 @@ def assemble_lists(given: CandidateInput, enrolled: int | None, place: str) -> t
         may_hide_copies=not given.samples_named,
         by_mask=given.by_mask,
     )
+    if not given.ranked:
+        refuse_random_trials(lists, listed.came_best_first)
     return lists, _describe(given, lists, int(np.sum(is_unlisted & (lengths < lists.depth))))
 
 
@@ -74,6 +77,7 @@ class _Listed:
     score: Array  # as a similarity
     ids: pl.Series
     returned: Array  # how many candidates each search gave, a subject's several templates included
+    came_best_first: bool
 
 
 def _in_order(given: CandidateInput) -> _Listed:
@@ -82,6 +86,9 @@ def _in_order(given: CandidateInput) -> _Listed:
     if given.failed is not None:
         is_candidate &= ~given.failed[given.search]
     entries = pl.DataFrame({"search": given.search, "score": score, "id": given.candidate}).filter(is_candidate)
+    goes_on = np.diff(entries["search"].to_numpy()) == 0
+    rises = entries["score"].diff().to_numpy()[1:] > 0
+    came_best_first = bool(goes_on.any() and not np.any(goes_on & rises))
     entries = entries.sort(entries.columns, descending=[False, True, False])
     search, score = entries["search"].to_numpy(), entries["score"].to_numpy()
     subject, ids = _numbered(entries["id"])
@@ -91,7 +98,7 @@ def _in_order(given: CandidateInput) -> _Listed:
     if not np.diff(np.sort(pair)).all():
         is_best = pl.Series(pair).is_first_distinct().to_numpy()
         search, subject, score = search[is_best], subject[is_best], score[is_best]
-    return _Listed(search, subject, score, ids, returned)
+    return _Listed(search, subject, score, ids, returned, came_best_first)
 
 
 def _numbered(ids: pl.Series) -> tuple[Array, pl.Series]:

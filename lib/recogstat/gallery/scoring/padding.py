@@ -11,6 +11,7 @@ from recogstat.read_log import ReadLog
 from recogstat.words import number
 
 ROWS_JUDGED = 32
+LONG_ROW = 100_000  # of such rows a quarter as many are enough
 MOST_UNSCORED = 0.05  # the share of pairs; a gallery this much smaller moves rank-1 by well under a point
 MOST_SKIPPED = 0.5
 FEWEST_IN_TRIANGLE = 8
@@ -31,7 +32,7 @@ def padding_level(matrix: Matrix) -> np.float64:
     A real matcher's floor, such as 0 for no features in common, has scores crowding just above it, and some probes
     reach it more often than others.
     """
-    block = matrix.block(spread_rows(matrix.shape[0], ROWS_JUDGED))
+    block = matrix.block(_judged_rows(matrix))
     lowest = np.float64(np.fmin.reduce(block, axis=None))
     if not lowest > LOWEST or np.mean(block == lowest) <= MOST_UNSCORED:
         return np.float64(LOWEST)
@@ -47,13 +48,18 @@ def padding_level(matrix: Matrix) -> np.float64:
 
 def is_padded(matrix: Matrix) -> bool:
     """Whether the probes that have any scores lack more than a few."""
-    is_scored = matrix.block(spread_rows(matrix.shape[0], ROWS_JUDGED)) > padding_level(matrix)
+    is_scored = matrix.block(_judged_rows(matrix)) > padding_level(matrix)
     live_rows = is_scored.any(axis=1)
     return bool(live_rows.any() and is_scored[live_rows].mean() < 1 - MOST_UNSCORED)
 
 
+def _judged_rows(matrix: Matrix) -> Array:
+    rows, columns = matrix.shape
+    return spread_rows(rows, ROWS_JUDGED if columns < LONG_ROW else ROWS_JUDGED // 4)
+
+
 def _check_matrix(matrix: Matrix, all_pairs: AllPairs) -> ReadLog:
-    level, rows = padding_level(matrix), spread_rows(matrix.shape[0], ROWS_JUDGED)
+    level, rows = padding_level(matrix), _judged_rows(matrix)
     block = matrix.block(rows)
     if (block > level).all():
         return ReadLog()

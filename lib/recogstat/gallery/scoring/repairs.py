@@ -8,14 +8,13 @@ from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.candidate_lists import CandidateLists
 from recogstat.gallery.scoring.samples import as_text
 from recogstat.gallery.scoring.sources import spread_rows
-from recogstat.gallery.scoring.standings import Ranks
+from recogstat.gallery.scoring.standings import DECISIVE, Ranks
 
 Compared = AllPairs | CandidateLists
 
 PROBES_TRIED = 200
 SCORES_TRIED = 2**24
 FEWEST_RIVALS = 10
-DECISIVE = 3.7  # standard errors, which luck passes in one set of 10,000
 TRANSPOSED = "the scores were transposed. Put the probes in rows, or swap the two lists of ids"
 
 
@@ -42,10 +41,14 @@ def _check_direction(compared: Compared, ranks: Ranks) -> None:
     if (share_ahead.mean() - 0.5) * (12 * min(ranks.subjects, len(share_ahead))) ** 0.5 <= DECISIVE:
         return
     if compared.distance:
-        cause = "farther than non-mates, so these look like similarities. Leave out"
-    else:
-        cause = "lower than non-mates, so these look like distances. Add"
-    raise InputError(f"{compared.place}: mates score {cause} --distance (distance=True in Python).")
+        raise InputError(
+            f"{compared.place}: mates score farther than non-mates, so these look like similarities. Leave out "
+            "--distance (distance=True in Python) and, if their name says distances, rename them scores."
+        )
+    raise InputError(
+        f"{compared.place}: mates score lower than non-mates, so these look like distances. "
+        "Add --distance (distance=True in Python)."
+    )
 
 
 def _check_relabellings(compared: Compared, ranks: Ranks) -> None:

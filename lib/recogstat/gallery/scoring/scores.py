@@ -12,8 +12,8 @@ from recogstat.estimate import Array
 from recogstat.gallery.scoring import candidate_input, listing
 from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.assembly import FullInput, assemble
+from recogstat.gallery.scoring.edges import split_labels
 from recogstat.gallery.scoring.enrolment import LabelledInput, split
-from recogstat.gallery.scoring.frames import split_labels
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.pairs import mask_codes
 from recogstat.gallery.scoring.repairs import Compared, check_alignment

@@ -14,6 +14,7 @@ Rows = Array | slice
 METRICS = ("cosine", "euclidean")
 LOWEST = -3.4e38  # OpenBR writes the lowest float32, just under this, where it has no score
 CACHE_BYTES = 2**22  # a block of this size stays in the processor's cache
+TILE_CELLS = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,9 @@ class Matrix:
 
     def part(self, rows: Array, columns: Array) -> "Matrix":
         """The rows and columns at these positions."""
-        values = self.values if len(rows) == len(self.values) else self.values[rows]
-        return Matrix(values.take(columns, axis=1), self.distance)
+        if self.values.flags.f_contiguous:
+            return Matrix(_part(self.values.T, columns, rows).T, self.distance)
+        return Matrix(_part(self.values, rows, columns), self.distance)
 
     def with_failures_marked(self) -> "Matrix":
         """A whole row or column of -inf, or of the lowest float32, is a sample that could not be enrolled."""
@@ -61,12 +63,28 @@ class Matrix:
         return replace(self, failed_rows=failed_rows, failed_columns=failed_columns)
 
 
+def _part(values: Array, rows: Array, columns: Array) -> Array:
+    if len(rows) < len(values):
+        values = values[rows]
+    return values.take(columns, axis=1) if len(columns) < values.shape[1] else values
+
+
 def _pick(values: Array, rows: Rows, columns: Array | None) -> Array:
     if columns is None:
-        return values[rows]
+        return _in_row_order(values[rows])
     if 4 * len(columns) > values.shape[1]:
-        return values[rows].take(columns, axis=1)
+        return _in_row_order(values[rows]).take(columns, axis=1)
     return values[rows, columns] if isinstance(rows, slice) else values[np.ix_(rows, columns)]
+
+
+def _in_row_order(values: Array) -> Array:
+    """MATLAB stores by columns. Copying such rows a tile at a time is four times as fast as all at once."""
+    if values.strides[1] <= values.strides[0]:
+        return values
+    ordered, step = np.empty(values.shape, values.dtype), max(1, TILE_CELLS // max(len(values), 1))
+    for start in range(0, values.shape[1], step):
+        ordered[:, start : start + step] = values[:, start : start + step]
+    return ordered
 
 
 def _rows_of_lowest(values: Array, sign: int) -> Array:
@@ -173,6 +191,8 @@ def numbers(values: Any, what: str, place: str) -> Array:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"{place}: the rows of {what} differ in length. Give a full table.") from None
+    if array.ndim > 2 and array.size == len(array) * max(array.shape[1:]):  # a network's batch or pooling axes of 1
+        array = array.reshape(len(array), max(array.shape[1:]))
     if array.ndim != 2 or array.dtype.kind not in "fiub" or not array.size:
         raise InputError(
             f"{place}: {what} must be a table of numbers, but has shape {array.shape} and type {array.dtype}. "

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,9 +36,18 @@ def arrays(path: Path) -> dict[str, Stored]:
                 name, _, kind = (part.decode() for part in loadmat(variable)[OBJECT][0].tolist()[:3])
                 found[name] = matlab_object(path, name, kind)
             elif name:
-                _, shape, _ = whosmat(variable)[0]
-                found[name] = Stored(shape, partial(_load, path, variable, name, shape))
+                _, shape, kind = whosmat(variable)[0]
+                if kind == "struct" and shape == (1, 1):
+                    found |= _fields(path, name, loadmat(variable, spmatrix=False)[name])
+                else:
+                    found[name] = Stored(shape, partial(_load, path, variable, name, shape))
         return found
+
+
+def _fields(path: Path, name: str, struct: Array) -> dict[str, Stored]:
+    """Named as in HDF5, where a struct is a group."""
+    fields = {f"{name}/{field}": struct[field].item() for field in struct.dtype.names or ()}
+    return {field: Stored(values.shape, partial(_plain, path, values)) for field, values in fields.items()}
 
 
 @contextmanager
@@ -55,8 +65,12 @@ def _load(path: Path, file: BytesIO, name: str, shape: tuple[int, ...]) -> Array
     check_size(path, shape, 1)
     with _reading(path):
         values = loadmat(file, variable_names=[name], spmatrix=False)[name]
+    return _plain(path, values)
+
+
+def _plain(path: Path, values: Any) -> Array:
     if hasattr(values, "toarray"):
-        check_size(path, shape, values.dtype.itemsize)
+        check_size(path, values.shape, values.dtype.itemsize)
         return values.toarray()
     if values.dtype == object:  # a cell array
         cells = [np.ravel(cell)[0] if np.size(cell) else None for cell in values.flat]

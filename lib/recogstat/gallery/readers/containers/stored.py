@@ -19,7 +19,7 @@ class Stored:
 
     @property
     def is_matrix(self) -> bool:
-        return len(self.shape) == 2 and min(self.shape) > 1
+        return sum(length > 1 for length in self.shape) == 2
 
 
 def matlab_object(path: Path, name: str, kind: str) -> Stored:
