@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from recogstat.estimate import Difference, Estimate
-from recogstat.gallery import Scores
+from recogstat.gallery import Scores, largest_gallery
 from recogstat.gallery.backtesting import Backtest, Trial
 from recogstat.gallery.comparisons import Comparison
 from recogstat.gallery.forecasting.differences import ForecastComparison
@@ -13,6 +13,7 @@ from recogstat.gallery.retrieval import RetrievalComparison
 from recogstat.read_log import ReadLog
 from recogstat.report.findings import gallery as findings
 from recogstat.report.findings.gallery.comparisons import Pair, verdict
+from recogstat.report.findings.gallery.forecasts import growth
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +97,14 @@ def test_a_verdict_says_where_the_order_changes(two, sign, second, p_value, says
     forecast = ForecastComparison("a", "b", sizes=[100, 5000], subjects=100, accuracy=accuracy, crossing=1234)
     said = verdict(two, Pair(observed(sign), forecast, None))
     assert f"Their order {says} at about 1,200 subjects: among 5,000, the forecast puts {second} ahead by 5.0" in said
+
+
+@pytest.mark.parametrize(
+    ("target", "says"), [(0.4, "is at least 40% up to the observed size"), (0.6, "too short to show")]
+)
+def test_a_target_that_short_lists_cannot_place(target, says):
+    lists = Scores.from_candidates([1, 2], [[1, 7], [8, 9]], [[0.9, 0.4], [0.5, 0.3]], enrolled=1000)
+    assert says in growth(findings.Scope({"a": lists}), "a", target, largest_gallery(lists, target))
 
 
 def test_a_note_on_one_system_names_it():

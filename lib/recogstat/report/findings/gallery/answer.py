@@ -11,9 +11,10 @@ from recogstat.gallery.retrieval import Retrieval
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.comparisons import Pair, overall_verdict
 from recogstat.report.findings.gallery.forecasts import Accuracy, at_sizes, basis, growth, how_to_read, show_figure
+from recogstat.report.findings.gallery.given_threshold import errors_at
 from recogstat.report.findings.gallery.groups import group_verdict
-from recogstat.report.findings.gallery.open_set import at_fpir, errors_at
 from recogstat.report.findings.gallery.scope import Scope
+from recogstat.report.findings.gallery.wanted_fpir import at_fpir
 from recogstat.report.findings.gallery.wording import rate
 from recogstat.words import count, listed
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from recogstat import words
 from recogstat.estimate import Estimate
-from recogstat.gallery import plots, tail
+from recogstat.gallery import cmc, plots, tail
 from recogstat.report.findings.finding import Finding
 from recogstat.report.findings.gallery.scope import Scope
 from recogstat.report.findings.gallery.wording import UNDEFINED, rate, share_or_bounds
@@ -112,9 +112,9 @@ def at_sizes(scope: Scope, name: str, sizes: Sequence[int], rank_1: Estimate, me
     by_basis: dict[str, list[int]] = {}
     for size in sizes:
         by_basis.setdefault(basis(scope, name, size, scope.at(rank_1, size)), []).append(size)
+    figures = {size: share_or_bounds(scope.printable(name, size, scope.at(rank_1, size))) for size in sizes}
     sentences = []
     for kind, (first, *later) in by_basis.items():
-        figures = {size: share_or_bounds(scope.printable(name, size, scope.at(rank_1, size))) for size in sizes}
         clauses = [f"Among {first:,}, {CLAIMS[kind].format(measure)} {figures[first]}"]
         clauses += [f"among {size:,}, {figures[size]}" for size in later]
         sentences.append("; ".join(clauses) + ".")
@@ -130,7 +130,7 @@ def growth(scope: Scope, name: str, target: float, largest: Estimate) -> str:
     def size(value: float) -> str:
         return f"{max(value, 1):,.0f}" if value <= observed else words.about(value)
 
-    if np.isnan(largest.value) and name not in scope.forecastable:
+    if np.isnan(largest.value) and cmc(scope.systems[name]).value[0] >= target:
         return f"{rank_1} is at least {goal} up to the observed size, and cannot be forecast further."
     if np.isnan(largest.value):
         return f"The candidate lists{scope.of(name)} are too short to show up to what size rank-1 is {goal}."

@@ -10,8 +10,8 @@ from recogstat.gallery.groups import GroupRates, Groups
 from recogstat.gallery.readers.subjects import SubjectGroups
 from recogstat.report.findings.blocks import UserHeading
 from recogstat.report.findings.finding import Finding
-from recogstat.report.findings.gallery.open_set import shortest_threshold
 from recogstat.report.findings.gallery.scope import Scope
+from recogstat.report.findings.gallery.thresholds import shortest_threshold
 from recogstat.report.findings.gallery.wording import SIGNIFICANCE, bare_p_value, small_share
 
 MOST_NAMED = 5  # differences that get a sentence

@@ -9,6 +9,7 @@ from recogstat import words
 from recogstat.estimate import Difference, Estimate
 
 SIGNIFICANCE = 0.05
+BOUNDS = "Intervals are 95%, and a dash means that there are only bounds."
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 
 
