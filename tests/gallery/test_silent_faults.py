@@ -393,13 +393,13 @@ def test_what_is_remembered_is_read_only():
 def test_two_systems_in_one_table_are_not_two_templates():
     first = pd.DataFrame(long_table(probe=np.repeat(NAMES, SIZE), algorithm="a"))
     both = pd.concat([first, first.assign(algorithm="b", score=first.score - 1)])
-    with pytest.raises(InputError, match="under another algorithm.*--columns template=algorithm"):
+    with pytest.raises(InputError, match=r"under another algorithm.*--columns template=algorithm"):
         gallery.read(both)
     assert rank_one(gallery.read(both, columns=["template=algorithm"])) == rank_one(gallery.read(first)) == FIRST.mean()
 
 
 def test_cameras_spelt_in_two_ways():
-    with pytest.raises(InputError, match="cameras.*letter case"):
+    with pytest.raises(InputError, match=r"cameras.*letter case"):
         Scores.from_matrix(MATRIX, IDS, IDS, probe_cameras=["C1"] * SIZE, gallery_cameras=["c1", "c2"] * (SIZE // 2))
 
 
@@ -407,7 +407,7 @@ def test_matrices_as_r_matlab_and_numpy_save_them(tmp_path):
     for prefix in "VX":
         pd.DataFrame(MATRIX, IDS, [f"{prefix}{each}" for each in IDS]).to_csv(tmp_path / f"{prefix}.csv", quoting=2)
     savemat(tmp_path / "s.mat", {"run": {"scores": MATRIX[:, ORDER], "probe_ids": IDS, "gallery_ids": IDS[ORDER]}})
-    np.savez(tmp_path / "s.npz", scores=np.asfortranarray(MATRIX), ids=NAMES)
+    np.savez(tmp_path / "s.npz", scores=np.asfortranarray(MATRIX))
     for name in ("V.csv", "X.csv", "s.mat", "s.npz"):
         assert rank_one(gallery.read(tmp_path / name)) == FIRST.mean()
 

@@ -82,9 +82,8 @@ def _labelled(named: NamedArrays, options: Options) -> Contents:
 
 def _own_split(named: NamedArrays, samples: int) -> Array | None:
     if named.has("probe_count"):  # re-identification code keeps the probes first
-        return (
-            np.arange(samples) < numbers(named.load("probe_count").reshape(1, -1), "num_query", str(named.path))[0, 0]
-        )
+        probes = numbers(named.load("probe_count").reshape(1, -1), "the number of probes", str(named.path))
+        return np.arange(samples) < probes[0, 0]
     for name in named.meanings.get("split", []):
         is_probe = which_are_probes(named.stored[name].load(), name, str(named.path))
         if is_probe is not None:

@@ -31,7 +31,7 @@ LINES_SEARCHED = 5  # for a header
 
 
 def read_list(path: Path) -> tuple[Samples, ReadLog]:
-    """A BEE signature set, a CSU `.srt` list, an array, a JSON list, a table with headings, or one subject id a line."""
+    """A BEE signature set, a CSU `.srt` list, an array, a JSON list, a table with headings, or one id a line."""
     log = ReadLog(files=(path,))
     if suffix(path) == ".xml":
         listed = read_signature_set(path)

@@ -5,10 +5,10 @@ import numpy as np
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.candidate_lists import CandidateLists
-from recogstat.gallery.scoring.standings import DECISIVE
 
 SHORTEST_JUDGED = 5
 FEWEST_LOW_MATES = 12
+STANDARD_ERRORS = 2.5  # few are needed, since the last steps of true lists are far shorter than the middle ones
 LEAST_EXCESS = 0.2  # in a bell-shaped sample, the outer steps are longer by 0.35 or more
 
 
@@ -51,4 +51,4 @@ def _thin_out_at_both_ends(lists: CandidateLists) -> bool:
 
 def _are_longer(steps: Array, usual: Array) -> bool:
     excess = steps - usual
-    return bool(excess.sum() > max(DECISIVE * np.linalg.norm(excess), LEAST_EXCESS * usual.sum()))
+    return bool(excess.sum() > max(STANDARD_ERRORS * np.linalg.norm(excess), LEAST_EXCESS * usual.sum()))

@@ -8,13 +8,14 @@ from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.candidate_lists import CandidateLists
 from recogstat.gallery.scoring.samples import as_text
 from recogstat.gallery.scoring.sources import spread_rows
-from recogstat.gallery.scoring.standings import DECISIVE, Ranks
+from recogstat.gallery.scoring.standings import Ranks
 
 Compared = AllPairs | CandidateLists
 
 PROBES_TRIED = 200
 SCORES_TRIED = 2**24
 FEWEST_RIVALS = 10
+DECISIVE = 3.7  # standard errors, which luck passes in one set of 10,000
 TRANSPOSED = "the scores were transposed. Put the probes in rows, or swap the two lists of ids"
 
 

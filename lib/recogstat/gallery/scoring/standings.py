@@ -11,7 +11,6 @@ from recogstat.estimate import Array, clustered_variance
 from recogstat.result import Result, read_only
 
 KEPT = 32  # the highest non-mate scores that are kept of each probe
-DECISIVE = 3.7  # standard errors, which luck passes in one set of 10,000
 BY_LUCK = 0.001  # how often a shuffled pairing may pass for a real one
 
 
