@@ -106,3 +106,9 @@ def test_a_results_file_name_wins_over_its_id(tmp_path):
     result = {"image_id": 0, "file_name": "0.jpg", "category_id": 1, "bbox": ["0", 0, 40, 10], "score": 1}
     matches = froc.match(dump(tmp_path / "marks.json", [result]), truth)
     assert (matches.marks["image"].tolist(), matches.counts["hits"]) == ([1], 0)
+
+
+def test_an_unused_category_of_the_same_name_changes_nothing(tmp_path):
+    truth = data_set(["a.jpg"]) | {"categories": [{"id": 0, "name": "car"}, {"id": 1, "name": "car"}]}
+    marks = {"image": ["a"], "x": [5], "y": [5], "score": [1], "label": ["car"]}
+    assert froc.match(marks, dump(tmp_path / "truth.json", truth)).counts["hits"] == 1

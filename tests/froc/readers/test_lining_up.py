@@ -197,3 +197,54 @@ def test_a_reader_study_needs_images_that_were_read_twice():
     }
     by_file = readings({name: marks | {"reader": TOLD_APART} for name in ("old", "new")})
     assert by_file["new, reader b"] == ("new", "b", 2)
+
+
+def test_several_models_in_one_file_are_not_pooled():
+    with pytest.raises(InputError, match="--columns model=none"):
+        match({"model": TOLD_APART}, {})
+    assert hits({"model": TOLD_APART}, {}, columns="model=none") == hits({"model": ["v8"] * 4}, {}) == 2
+
+
+def test_an_image_under_two_unknown_headings_stops():
+    marks, targets = {"shot": BOTH_FIRST}, {"Bild": TOLD_APART}
+    with pytest.raises(InputError, match="--columns image=Bild,image=shot"):
+        match(marks, targets)
+    assert hits(marks, targets, ["a", "b"], columns="image=Bild,image=shot") == 1
+    assert hits({"grade": [1, 1, 1, 2]}, {"floor": [1, 2, 1, 2]}) == 2
+
+
+def test_a_side_in_every_file_tells_images_apart():
+    marks, targets = ({"image": ["s1"] * 4, "left or right breast": sides} for sides in (BOTH_FIRST, TOLD_APART))
+    with pytest.raises(InputError, match="side=none"):
+        match(marks, targets, ["s1"])
+    assert hits(marks, targets, {"image": ["s1", "s1"], "laterality": ["a", "b"]}) == 1
+
+
+def test_paths_keep_the_folders_that_tell_them_apart():
+    marks, targets = [f"/runs/{video}/0.jpg" for video in BOTH_FIRST], [f"{video}/0.png" for video in TOLD_APART]
+    assert hits({"image": marks}, {"image": targets}, ["a/0", "b/0"]) == 1
+
+
+def test_classes_match_however_their_words_are_joined():
+    assert hits({"label": ["Stop_sign", "stop-sign", "b", "b"]}, {"label": ["stop sign"] * 2 + ["b"] * 2}) == 2
+    assert hits({"label": ["HER2-", "HER2", "b", "b"]}, {"label": ["HER2"] * 2 + ["b"] * 2}) == 1
+
+
+@pytest.mark.parametrize(("code", "bare", "left"), [(-1, 1, 1), (0, 3, 1), (0, 1, 2)])
+def test_a_code_for_no_point_is_no_target(code, bare, left):
+    targets = {"image": list(range(1 + bare)), "x": [5] + [code] * bare, "y": [5] + [code] * bare}
+    marks = {"image": [0, 1], "x": [5, None], "y": [5, None], "score": [0.9, 0]}
+    found = froc.match(marks, targets, range(4), radius=2).counts
+    assert (found["targets"], found["detections"]) == (left, 1)
+
+
+def test_two_columns_of_words_that_split_the_targets_differently_stop():
+    marks, targets = ({"category": ["thing"] * 4, "label": labels} for labels in (BOTH_FIRST, TOLD_APART))
+    with pytest.raises(InputError, match="--columns class=NAME"):
+        match(marks, targets)
+    assert hits(marks, targets, columns="class=label") == 1
+
+
+@pytest.mark.parametrize("listed", [{"a", "b"}, pl.Series(["a", "b"]), {"ID": ["a", "b"], "site": [1, 2]}])
+def test_a_list_of_images_in_any_form(listed):
+    assert hits({"image": BOTH_FIRST}, {"image": TOLD_APART}, listed) == 1

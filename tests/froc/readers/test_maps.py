@@ -140,3 +140,11 @@ def test_qupath_writes_a_bare_list_with_nested_classes(tmp_path):
 def test_other_geometries_are_refused(cells, message):
     with pytest.raises(InputError, match=message):
         froc.match({"wkt": [SQUARE.wkt], "score": [1]}, {"wkt": cells})
+
+
+def test_qupath_keeps_its_score_among_the_measurements(tmp_path):
+    properties = {"classification": {"name": "Tumor"}, "measurements": {"Detection probability": 0.75}}
+    feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [500, 500]}, "properties": properties}
+    (tmp_path / "cells.geojson").write_text(json.dumps([feature]))
+    matches = froc.match(tmp_path / "cells.geojson", {"x": [501], "y": [500], "class": ["tumor"]}, radius=2)
+    assert matches.hits["score"].tolist() == [0.75]

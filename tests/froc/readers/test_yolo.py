@@ -195,3 +195,24 @@ def test_a_folder_of_splits_names_them(tmp_path):
     write(tmp_path / "labels" / "val", {"a": [BOX]})
     with pytest.raises(InputError, match="folders in it: 'val'"):
         froc.match(tmp_path / "labels", tmp_path / "labels")
+
+
+def test_only_some_frames_have_track_ids(tmp_path):
+    marks = write(tmp_path / "out", {"a": [[*BOX, 0.9]], "b": [[*BOX, 0.8, 3]]})
+    assert sorted(froc.match(marks, write(tmp_path / "labels", {"a": [BOX], "b": [BOX]})).hits["score"]) == [0.8, 0.9]
+
+
+@pytest.mark.parametrize("class_id", [0, 1])
+def test_ultralytics_json_counts_classes_from_0_or_from_1(tmp_path, class_id):
+    truth = write(tmp_path / "labels", {"007": [BOX]})
+    (tmp_path / "data.yaml").write_text("names: [car]")
+    result = {"image_id": 7, "category_id": class_id, "bbox": [40, 40, 20, 20], "score": 0.9}
+    (tmp_path / "predictions.json").write_text(json.dumps([result]))
+    images = {"image": ["007"], "width": [100], "height": [100]}
+    assert froc.match(tmp_path / "predictions.json", truth, images).counts["hits"] == 1
+
+
+def test_a_folder_among_the_labels_is_listed_as_unused(tmp_path):
+    truth = write(tmp_path / "labels", {"a": [BOX]})
+    write(truth / "more", {"b": [BOX]})
+    assert "the folder more in labels" in froc.match(write(tmp_path / "out", {"a": [[*BOX, 1]]}), truth).log.unused

@@ -1,5 +1,6 @@
 """One list of classes for all files, whether they give names or ids, in whatever case."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,14 @@ from recogstat.tables import as_text
 
 PEDESTRIAN_BENCHMARKS = ("caltech", "kaist")
 PEDESTRIANS = ("person", "pedestrian")
+WORD_BREAK = re.compile(r"(?<=[^\W\d])[-_ ](?=[^\W\d])")
+
+
+def folded(name: str) -> str:
+    """One spelling for `Traffic light`, `traffic-light` and `traffic_light`, and for `07` and `7`."""
+    if name.isdecimal():
+        return name.lstrip("0") or "0"
+    return WORD_BREAK.sub(" ", name.casefold())
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ class Labels:
 
     @property
     def folded(self) -> set[str]:
-        return {value.casefold() for value in self.values}
+        return set(map(folded, self.values))
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Truth:
 
     @property
     def known(self) -> set[str]:
-        return self.labels.folded | {name.casefold() for name in self.names.values()}
+        return self.labels.folded | {folded(name) for name in self.names.values()}
 
 
 def with_classes(targets: Layer, systems: Sequence[Layer], regions: Layer | None, options: Options) -> list[Layer]:
@@ -56,19 +65,19 @@ def with_classes(targets: Layer, systems: Sequence[Layer], regions: Layer | None
     truth = _truth(targets, given)
     labels: list[Labels | None] = [truth.labels, *(_marks(layer, truth, given, options) for layer in systems)]
     if regions:
-        labels.append(_candidates(regions, truth, given)[0] if _headings(regions) else None)
+        labels.append(_candidates(regions, truth, given)[0] if class_headings(regions) else None)
 
     names = _all_names(truth, [each for each in labels if each])
-    code_of = {name.casefold(): code for code, name in enumerate(names)}
+    code_of = {folded(name): code for code, name in enumerate(names)}
     by_code = {str(code): name for code, name in enumerate(names)}
     for index, each in enumerate(labels):
         if each:
-            codes = np.array([code_of[value.casefold()] for value in each.values], np.int64)
+            codes = np.array([code_of[folded(value)] for value in each.values], np.int64)
             layers[index] = replace(layers[index], classes=codes[each.of_row], class_names=by_code)
     return layers
 
 
-def _headings(layer: Layer) -> list[str]:
+def class_headings(layer: Layer) -> list[str]:
     """The columns that give a layer's classes. A file may have both ids and names."""
     table = layer.table
     chosen = [plain for plain in CLASS_COLUMNS if plain in table.renamed]
@@ -81,28 +90,28 @@ def _labels(layer: Layer, heading: str) -> Labels:
 
 
 def _distinct(layer: Layer) -> list[str]:
-    headings = _headings(layer)
+    headings = class_headings(layer)
     if not headings:
         return []
-    return sorted({value.casefold() for value in as_text(layer.table.frame[headings[0]].unique()).drop_nulls()})
+    return sorted({folded(value) for value in as_text(layer.table.frame[headings[0]].unique()).drop_nulls()})
 
 
 def _are_matched_apart(targets: Layer, systems: Sequence[Layer], options: Options) -> bool:
     """Several classes on one side alone stop the run, as a mark on the wrong kind of thing would count as a hit."""
     if all(layer.table.has("hit") and not has_positions(layer) for layer in systems):
         return False
-    if options.benchmark in PEDESTRIAN_BENCHMARKS and _headings(targets):
+    if options.benchmark in PEDESTRIAN_BENCHMARKS and class_headings(targets):
         return True
     for layer in systems:
         for one, other in ((layer, targets), (targets, layer)):
-            if not _headings(other) and len(other.table) and len(_distinct(one)) > 1:
+            if not class_headings(other) and len(other.table) and len(_distinct(one)) > 1:
                 raise _one_sided(one, other)
-    return bool(_headings(targets)) and any(_headings(layer) for layer in systems)
+    return bool(class_headings(targets)) and any(class_headings(layer) for layer in systems)
 
 
 def _one_sided(one: Layer, other: Layer) -> InputError:
     return InputError(
-        f"{one.table.name} has the classes {examples(_distinct(one))} in {examples(_headings(one)[:1])}, and "
+        f"{one.table.name} has the classes {examples(_distinct(one))} in {examples(class_headings(one)[:1])}, and "
         f"{other.table.name} has no class column. Point to it with --columns class=HEADING, or let any mark hit any "
         "target with --columns class=none."
     )
@@ -117,9 +126,15 @@ def _with_class_names_as_labels(targets: Layer) -> Layer:
 
 
 def _truth(targets: Layer, given: Mapping[str, str]) -> Truth:
-    columns = [_labels(targets, heading) for heading in _headings(targets)]
+    columns = [_labels(targets, heading) for heading in class_headings(targets)]
     ids = next((labels for labels in columns if labels.are_ids), None)
-    words = next((labels for labels in columns if not labels.are_ids), None)
+    worded = [labels for labels in columns if not labels.are_ids]
+    words = next(iter(worded), None)
+    if len({len(labels.folded) for labels in worded}) > 1:  # as a coarse `category` beside a fine `label`
+        raise InputError(
+            f"{targets.table.name}: {examples(class_headings(targets))} could each be the class column. "
+            "Choose one with --columns class=NAME."
+        )
     if targets.class_names:
         return Truth(targets, _named(targets, columns[0], targets.class_names), targets.class_names)
     if ids is None:
@@ -127,7 +142,7 @@ def _truth(targets: Layer, given: Mapping[str, str]) -> Truth:
     if words:
         pairs = np.unique(np.stack([ids.of_row, words.of_row]), axis=1).T
         names = {ids.values[id_]: words.values[word] for id_, word in pairs}
-        folded_pairs = {(id_, words.values[word].casefold()) for id_, word in pairs}
+        folded_pairs = {(id_, folded(words.values[word])) for id_, word in pairs}
         if len(folded_pairs) == len(names) == len(words.folded):  # otherwise the words are not the ids' names
             return Truth(targets, words, names)
     return Truth(targets, _named(targets, ids, given) if given else ids, given)
@@ -150,7 +165,7 @@ def _named(layer: Layer, labels: Labels, names: Mapping[str, str]) -> Labels:
 def _marks(layer: Layer, truth: Truth, given: Mapping[str, str], options: Options) -> Labels:
     if not len(layer.table):
         return Labels([], np.zeros(0, np.int64))
-    if not _headings(layer):
+    if not class_headings(layer):
         return Labels([_implied_class(layer, truth, options)], np.zeros(len(layer.table), np.int64))
     candidates = _candidates(layer, truth, given)
     fitting = [labels for labels in candidates if labels.folded & truth.known or not truth.known]
@@ -178,7 +193,7 @@ def _implied_class(layer: Layer, truth: Truth, options: Options) -> str:
 
 def _candidates(layer: Layer, truth: Truth, given: Mapping[str, str]) -> list[Labels]:
     """Each class column of marks or regions, with its ids named as the truth's are."""
-    columns = [_labels(layer, heading) for heading in _headings(layer)]
+    columns = [_labels(layer, heading) for heading in class_headings(layer)]
     if truth.labels.are_ids and not truth.names:
         return columns
     columns.sort(key=lambda labels: labels.are_ids)  # names are surer
@@ -190,6 +205,8 @@ def _named_like_truth(layer: Layer, labels: Labels, truth: Truth, given: Mapping
         return _named(layer, labels, layer.class_names)
     if not labels.are_ids:
         return labels
+    if layer.format == "COCO" and truth.layer.format == "YOLO" and _count_from_one(labels, truth.names):
+        return _named(layer, labels, {str(int(id_) + 1): name for id_, name in truth.names.items() if id_.isdecimal()})
     is_for_this_truth = layer.format == truth.layer.format == "COCO" and truth.names.keys() >= set(labels.values)
     if given and not is_for_this_truth:
         return _named(layer, labels, given)
@@ -199,16 +216,21 @@ def _named_like_truth(layer: Layer, labels: Labels, truth: Truth, given: Mapping
     return labels
 
 
+def _count_from_one(labels: Labels, names: Mapping[str, str]) -> bool:
+    """Ultralytics' later versions add 1 to the ids in their JSON results, which shows where the last class occurs."""
+    return "0" not in labels.values and len(names) == max(map(int, labels.values))
+
+
 def _all_names(truth: Truth, labels: list[Labels]) -> list[str]:
     """Each class once, as the truth spells it, in the order of the ids and then of the alphabet."""
-    used = {value.casefold() for each in labels for value in each.values}
+    used = {folded(value) for each in labels for value in each.values}
     declared = [truth.names[id_] for id_ in sorted(truth.names, key=_numbers_first)]
     spellings: dict[str, str] = {}
     for name in [*declared, *(value for each in labels for value in each.values)]:
-        spellings.setdefault(name.casefold(), name)
-    first = [name.casefold() for name in declared]
+        spellings.setdefault(folded(name), name)
+    first = [folded(name) for name in declared]
     order = dict.fromkeys([*first, *sorted(used, key=_numbers_first)])
-    return [spellings[folded] for folded in order if folded in used]
+    return [spellings[name] for name in order if name in used]
 
 
 def _numbers_first(text: str) -> tuple[bool, int, str]:

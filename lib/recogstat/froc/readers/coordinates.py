@@ -88,7 +88,7 @@ def with_one_system(layers: Sequence[Layer], chosen: str | None) -> tuple[list[L
     if coordinates.name and not notes:
         notes.append(f"The coordinates are in {coordinates.name}, whose unit is the {_unit(coordinates)}.")
     if coordinates.degrees:
-        layers = [_in_degrees(layer, is_told=bool(chosen)) for layer in layers]
+        layers = [_in_degrees(layer, is_told=bool(chosen or named)) for layer in layers]
     return list(layers), coordinates, ReadLog(notes=tuple(notes))
 
 
@@ -166,7 +166,7 @@ def _guessed(unnamed: list[Layer], layers: list[Layer]) -> Coordinates:
 
 
 def _in_degrees(layer: Layer, is_told: bool) -> Layer:
-    """A table's x and y are taken for degrees only if the user says so."""
+    """A table's x and y are taken for degrees only if the user or another file says so."""
     table = layer.table
     has_points = table.has("x", "y") and not table.has("longitude") and not table.has("width")
     if has_points and len(table) and layer.crs is None and not is_told:

@@ -1,4 +1,4 @@
-"""Rows that only say that an image has nothing on it: blank, with no geometry, or with a box of zeros."""
+"""Rows that only say that an image has nothing on it: blank, with no geometry, or with a code such as zeros."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,12 +13,15 @@ from recogstat.tables import Table
 from recogstat.words import count
 
 CODES_FOR_NONE = (0, -1)
+FEWEST_AT_ORIGIN = 3  # one point at (0, 0) may be real
 POSITIONS = [plain for plain in POSITION_COLUMNS if plain != "outline"]
+POINT = ("x", "y")
 SHAPES = (
     ("x_min", "y_min", "x_max", "y_max"),
     ("x_min", "y_min", "width", "height"),
     ("x", "y", "width", "height"),
     CORNERS,
+    POINT,
 )
 
 
@@ -34,8 +37,11 @@ def with_empty_rows_found(layer: Layer) -> Layer:
     suspects = _suspects(table.column(telling[0]), may_be_coded=bool(shape))
     if not len(suspects):
         return layer
+    is_coded = _coded(table.take(suspects), shape)
+    if shape == POINT and is_coded.any():
+        is_coded[is_coded] = _are_codes_for_no_point(table, suspects[is_coded])
     empty = np.zeros(len(table), bool)
-    empty[suspects] = _blank(table.take(suspects)) | _coded(table.take(suspects), shape)
+    empty[suspects] = _blank(table.take(suspects)) | is_coded
     return replace(layer, empty=empty)
 
 
@@ -59,13 +65,12 @@ def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
 
 def _suspects(cells: pl.Series, may_be_coded: bool) -> Array:
     """Few rows are empty, so one quick look at one column picks those that could be."""
-    if cells.dtype.is_numeric() or cells.dtype == pl.String:
-        glance = cells.cast(pl.Float64, strict=False).to_numpy()
-        suspect = np.isnan(glance)
-        if may_be_coded:
-            suspect |= np.isin(glance, CODES_FOR_NONE)
-        return np.flatnonzero(suspect)
-    return cells.is_null().arg_true().to_numpy()
+    if cells.dtype == pl.Boolean and not cells.has_nulls():
+        return np.zeros(0, np.int64)
+    if not cells.dtype.is_numeric() and cells.dtype != pl.String:
+        return cells.is_null().arg_true().to_numpy()
+    glance = cells.cast(pl.Float64, strict=False).to_numpy()
+    return np.flatnonzero(np.isnan(glance) | np.isin(glance, CODES_FOR_NONE) if may_be_coded else np.isnan(glance))
 
 
 def _usable(table: Table, names: Sequence[str]) -> list[str]:
@@ -74,8 +79,23 @@ def _usable(table: Table, names: Sequence[str]) -> list[str]:
 
 def _blank(table: Table) -> Array:
     """A mark with a score and no position has lost it, and is left to be refused."""
-    columns = _usable(table, [*POSITIONS, "score", "hit"])
-    return np.all([table.blank(plain) for plain in columns], axis=0)
+    return np.all([_unscored(table), *map(table.blank, _usable(table, [*POSITIONS, "hit"]))], axis=0)
+
+
+def _unscored(table: Table) -> Array:
+    if not _usable(table, ["score"]):
+        return np.ones(len(table), bool)
+    return table.blank("score") | np.isin(table.numbers("score", gaps=True), CODES_FOR_NONE)
+
+
+def _are_codes_for_no_point(table: Table, rows: Array) -> Array:
+    """Of these rows at (0, 0) or (-1, -1), those that are alone on their image, in a file of positive coordinates."""
+    x = table.numbers("x", gaps=True)
+    others = np.delete(x, rows)
+    if not table.has("image") or not (others > 0).any() or (others < 0).any():
+        return np.zeros(len(rows), bool)
+    is_alone = table.column("image").is_unique().to_numpy()[rows] & _unscored(table.take(rows))
+    return is_alone & ((x[rows] < 0) | (is_alone.sum() >= FEWEST_AT_ORIGIN))
 
 
 def _coded(table: Table, shape: Sequence[str]) -> Array:

@@ -2,7 +2,7 @@
 
 from recogstat.tables import Spellings
 
-UNITS = ("px", "pix", "pixel", "pixels", "m", "km", "cm", "mm", "um", "nm", "ft")
+UNITS = ("px", "pix", "pixel", "pixels", "m", "km", "cm", "mm", "um", "µm", "nm", "ft")
 
 
 def with_units(*headings: str) -> str:
@@ -40,8 +40,8 @@ IMAGE_KEYS = {
     "video": with_id("video", "clip"),
     "patient": with_id("patient") + " | " + with_id("subject", "participant"),
     "camera": with_id("camera", "cam"),
-    "side": "laterality",
-    "view": with_id("view") + " view_position projection",
+    "side": "laterality image_laterality breast breast_side left_or_right_breast eye",
+    "view": with_id("view") + " view_position image_view projection",
     "slice": with_id("slice"),
 }
 CLASS_COLUMNS = {
@@ -57,16 +57,10 @@ POSITION_COLUMNS = {
     "latitude": "lat",
     "x_min": edge("x", "min", "left", "bbox_x", "bb_left"),
     "y_min": edge("y", "min", "top", "bbox_y", "bb_top"),
-    "z_min": edge(
-        "z",
-        "min",
-    ),
+    "z_min": edge("z", "min"),
     "x_max": edge("x", "max", "right"),
     "y_max": edge("y", "max", "bottom"),
-    "z_max": edge(
-        "z",
-        "max",
-    ),
+    "z_max": edge("z", "max"),
     **{f"{axis}{corner}": "" for corner in range(5) for axis in "xyz"},
     "outline": "wkt geometry geom polygon polygon_wkt polygon_wkt_pix | polygon_wkt_geo",
 }
@@ -100,7 +94,8 @@ SPELLINGS: Spellings = {
     **POSITION_COLUMNS,
     **SIZE_COLUMNS,
     **ATTRIBUTE_COLUMNS,
-    "score": "scores probability prob confidence conf confidence_score detection_score | rating",
+    "score": "scores probability prob confidence conf confidence_score detection_score detection_probability | rating",
+    "model": "model_name detector algorithm",
     "hit": "is_hit tp is_tp true_positive matched",
     "lesion": "lesion_id",
     "area_km2": "",

@@ -26,7 +26,8 @@ def with_cvat_rotation(table: Table, heading: str) -> Table:
     """CVAT's rotation is in degrees and about the box's centre, so the user need not be asked."""
     if heading not in table.frame or "angle" in table.dismissed:
         return table
-    table = table.assign({"angle": None, "angle_degrees": heading})
+    degrees = table.assign({"angle": heading}).numbers("angle", gaps=True)  # only its boxes have one
+    table = table.assign({"angle": None}).with_columns({"angle_degrees": np.where(np.isnan(degrees), 0, degrees)})
     table.renamed |= {"angle_degrees"}
     return table
 
@@ -54,72 +55,41 @@ class Listing:
     log: ReadLog = field(default_factory=ReadLog)  # says where it came from
 
 
-def listing_of(name: object, images: Any, **columns: Any) -> Listing:
+def listing_of(name: object, images: Any, note: str = "", **columns: Any) -> Listing:
     """A list of image ids that a reader made, with any other columns of the images."""
     ids = pl.Series(images, dtype=pl.String)
-    return Listing(fixed_table(name, {"image": ids, **columns}, lambda row: f"image {ids[row]!r}"))
+    table = fixed_table(name, {"image": ids, **columns}, lambda row: f"image {ids[row]!r}")
+    return Listing(table, log=ReadLog(notes=(note,) if note else ()))
+
+
+def listing_of_pictures(folder: Path, pictures: Mapping[str, str], note: str = "") -> Listing:
+    """`pictures` has each file's name by its stem."""
+    return replace(listing_of(folder, list(pictures), note, picture=list(pictures.values())), pictures=folder)
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Marks, targets or ignored regions, with whatever else their file tells.
+    """Marks, targets or ignored regions, with whatever else their file tells."""
 
-    Attributes
-    ----------
-    table
-        One row for each, under the plain column names of `headings.SPELLINGS`.
-    format
-        The format's name, such as "COCO".
-    outlines
-        A Shapely polygon for each row, not yet repaired. None where the columns give the positions.
-    crs
-        The coordinate system as the file names it. It is "" in a map format that names none, and None in others.
-    normalized
-        Whether coordinates are shares of the picture's width and height.
-    named_by_file
-        Whether the image column holds names of files, as against ids.
-    class_names
-        The name of each class id, where the file has them. Once `classes` is filled in, of each of those.
-    listing
-        The images, where the input lists them.
-    targets
-        The truth, where a file of marks holds it too.
-    empty
-        True for each row that only says that its image has nothing on it.
-    lvis_lists
-        The `image` and `class` ids in each `list` that LVIS keeps of an image's classes.
-    other_tables
-        The sheets that `table` was put together from.
-    log
-        The reader's own notes. The table keeps the record of unused columns.
-    image, classes
-        Each row's position among the study's images and classes. `read_study` fills in these and the rest.
-    rows
-        Each row's position among those that were read from the file.
-    unlisted
-        How many rows were left out because their image is not listed.
-    reader, modality
-        Whose marks these are in a reader study.
-    """
-
-    table: Table
-    format: str
-    outlines: Array | None = None
-    crs: str | None = None
-    normalized: bool = False
-    named_by_file: bool = False
-    class_names: Mapping[str, str] = field(default_factory=dict)
+    table: Table  # one row for each, under the plain names of `headings.SPELLINGS`
+    format: str  # such as "COCO"
+    outlines: Array | None = None  # Shapely's polygons, not yet repaired; None where columns give the positions
+    crs: str | None = None  # as the file names it; "" in a map format that names none, and None in other formats
+    normalized: bool = False  # whether coordinates are shares of the picture's width and height
+    named_by_file: bool = False  # whether the image column holds names of files, as against ids
+    class_names: Mapping[str, str] = field(default_factory=dict)  # by the file's ids, and later by `classes`
     listing: Listing | None = None
-    targets: "Layer | None" = None
-    empty: Array | None = None
-    lvis_lists: pl.DataFrame | None = None
-    other_tables: tuple[Table, ...] = ()
+    targets: "Layer | None" = None  # where a file of marks holds the truth too
+    empty: Array | None = None  # true for each row that only says that its image has nothing on it
+    lvis_lists: Sequence[list[tuple[str, str]]] = ()  # pairs of an image's and a class's id, as in `LvisLists`
+    other_tables: tuple[Table, ...] = ()  # the sheets that `table` was put together from
     log: ReadLog = field(default_factory=ReadLog)
 
-    image: Array = field(default_factory=lambda: np.zeros(0, np.int64))
-    classes: Array | None = None
-    rows: Array = field(default_factory=lambda: np.zeros(0, np.int64))
-    unlisted: int = 0
+    # `read_study` fills in the rest.
+    image: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # each row's position among the images
+    classes: Array | None = None  # and among the classes
+    rows: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # and among the rows of the file
+    unlisted: int = 0  # how many rows were left out because their image is not listed
     reader: str | None = None
     modality: str | None = None
 
@@ -145,6 +115,9 @@ class Layer:
 
     def noting(self, *notes: str) -> "Layer":
         return replace(self, log=self.log + ReadLog(notes=notes))
+
+    def leaving(self, *unused: str) -> "Layer":
+        return replace(self, log=self.log + ReadLog(unused=unused)) if unused else self
 
 
 def has_positions(layer: Layer) -> bool:

@@ -11,30 +11,7 @@ from recogstat.tables.headings import NO_COLUMN, parse_renames
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords of `froc.match` that the readers need.
-
-    Attributes
-    ----------
-    columns
-        Headings that are not recognized. `image=study+view` makes a key of several, and `class=none` leaves a
-        column unread.
-    area_km2
-        The area of all the images together.
-    classes
-        A file that names the class ids.
-    pictures
-        The folder of pictures.
-    crs
-        The coordinate system, whatever the files say: "pixels", or anything that pyproj knows.
-    group
-        The heading of the column that says which images belong together.
-    radius
-        The radius of a hit, if one is given. Distances need pixels, where overlaps do not.
-    skip_unlisted
-        Whether to leave out rows on images that are not listed, instead of refusing them.
-    benchmark
-        The preset's name.
-    """
+    """The keywords of `froc.match` that the readers need, and what its preset implies."""
 
     columns: Renames = None
     area_km2: float | None = None
@@ -42,9 +19,9 @@ class Options:
     pictures: str | os.PathLike[str] | None = None
     crs: str | None = None
     group: str | None = None
-    radius: float | None = None
-    skip_unlisted: bool = False
-    benchmark: str | None = None
+    radius: float | None = None  # distances need pixels, where overlaps do not
+    skip_unlisted: bool = False  # whether rows on images that are not listed are left out, instead of refused
+    benchmark: str | None = None  # the preset's name
 
     @cached_property
     def renames(self) -> list[str]:

@@ -9,8 +9,7 @@ import numpy as np
 
 from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array
-from recogstat.froc.readers.extras import missing_geo_extra
-from recogstat.froc.readers.source import file_names
+from recogstat.froc.readers.source import files_and_folders, missing_geo_extra
 from recogstat.tables import reading
 
 if TYPE_CHECKING:
@@ -45,7 +44,8 @@ def find_picture(folder: str | Path, matches: "Matches", image: str) -> Path | N
 
 def list_pictures(folder: Path) -> dict[str, str]:
     """The name of each picture in a folder, by its stem."""
-    return {name.rpartition(".")[0]: name for name in file_names(folder) if name.lower().endswith(LISTED_SUFFIXES)}
+    names, _ = files_and_folders(folder)
+    return {name.rpartition(".")[0]: name for name in names if name.lower().endswith(LISTED_SUFFIXES)}
 
 
 def picture_size(path: Path) -> tuple[int, int]:

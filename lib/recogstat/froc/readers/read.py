@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from recogstat.errors import InputError
-from recogstat.froc.readers.classes import with_classes
+from recogstat.estimate import Array
+from recogstat.froc.readers.classes import folded, with_classes
 from recogstat.froc.readers.coordinates import with_one_system
 from recogstat.froc.readers.empty_rows import with_empty_rows_found, without_empty_rows
 from recogstat.froc.readers.formats import read_layer
@@ -22,7 +22,7 @@ from recogstat.froc.readers.layer import Layer, Listing
 from recogstat.froc.readers.options import Options
 from recogstat.froc.readers.pixels import in_pixels
 from recogstat.froc.readers.reader_studies import split_readings
-from recogstat.froc.readers.shared_columns import check_shared_columns, with_shared_classes
+from recogstat.froc.readers.shared_columns import check_one_scene, with_shared_classes
 from recogstat.froc.readers.source import Source
 from recogstat.froc.readers.study import LvisLists, Study
 from recogstat.read_log import ReadLog
@@ -49,7 +49,7 @@ def read_study(detections: Mapping[str, Any], targets: Any, images: Any, ignore:
     study = _on_listed_images(study, options, is_list_given=images is not None)
     study = _with_classes(study, options)
     study = _in_one_system(study, options)
-    study = _with_shared_columns_checked(study, options)
+    _check_is_one_scene(study, options)
     grouped, log = with_groups(study.images, study.layers, options.group)
     return replace(study, images=grouped).logging(log)
 
@@ -134,23 +134,21 @@ def _with_classes(study: Study, options: Options) -> Study:
         for name in systems:
             targets, systems[name] = with_shared_classes(targets, systems[name])
     study = study.with_layers(with_classes(targets, list(systems.values()), study.regions, options))
-    if targets.lvis_lists is None or not study.class_names:
-        return study
-    return replace(study, lvis=_lvis_lists(targets, study))
+    return replace(study, lvis=_lvis_lists(targets, study)) if targets.lvis_lists and study.class_names else study
 
 
 def _lvis_lists(targets: Layer, study: Study) -> LvisLists:
     """`targets` still has the names of its own class ids. Images and classes that the study lacks are left out."""
-    assert targets.lvis_lists is not None
-    names = [name.casefold() for name in study.class_names]
-    classes = pl.col("class").replace(targets.class_names).str.to_lowercase()
-    entries = targets.lvis_lists.with_columns(
-        pl.col("image").replace_strict(study.images.frame["image"], range(study.images.frame.height), default=None),
-        classes.replace_strict(names, range(len(names)), default=None),
-    ).drop_nulls()
-    pairs = entries["image", "class"].to_numpy().astype(np.int64)
-    is_negative = (entries["list"] == "neg_category_ids").to_numpy()
-    return LvisLists(negative=pairs[is_negative], not_exhaustive=pairs[~is_negative])
+    row_of = {image: row for row, image in enumerate(study.images.frame["image"])}
+    code_of = {folded(name): code for code, name in enumerate(study.class_names)}
+    codes = {id_: code_of[folded(name)] for id_, name in targets.class_names.items() if folded(name) in code_of}
+    codes = codes or code_of
+
+    def numbered(pairs: list[tuple[str, str]]) -> Array:
+        known = [(row_of[image], codes[id_]) for image, id_ in pairs if image in row_of and id_ in codes]
+        return np.array(known, np.int64).reshape(-1, 2)
+
+    return LvisLists(*map(numbered, targets.lvis_lists))
 
 
 def _in_one_system(study: Study, options: Options) -> Study:
@@ -160,13 +158,9 @@ def _in_one_system(study: Study, options: Options) -> Study:
     return replace(study.with_layers(layers), images=images, coordinates=coordinates).logging(log + pixel_log)
 
 
-def _with_shared_columns_checked(study: Study, options: Options) -> Study:
-    if study.targets is None:
-        return study
+def _check_is_one_scene(study: Study, options: Options) -> None:
+    """On a map, all tiles share their coordinates, so they need not be told apart."""
     has_key = any(layer.table.has("image") for layer in study.layers) or options.dismisses("image")
-    is_one_scene = not has_key and not study.coordinates.name  # on a map, all tiles share their coordinates
-    systems = {
-        name: replace(layer, log=layer.log + check_shared_columns(study.targets, layer, is_one_scene))
-        for name, layer in study.systems.items()
-    }
-    return replace(study, systems=systems)
+    if study.targets and not has_key and not study.coordinates.name:
+        for layer in study.systems.values():
+            check_one_scene(study.targets.table, layer.table)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recogstat.errors import check_limit
+from recogstat.errors import InputError, check_limit, examples
 from recogstat.froc.readers.layer import Layer, distinct_pairs
 
 MOST_READINGS = 1000
@@ -14,6 +14,13 @@ MOST_READINGS = 1000
 def split_readings(systems: Mapping[str, Layer]) -> dict[str, Layer]:
     """A heading alone makes no reader study: some image must have been read twice."""
     layers = list(systems.values())
+    for layer in layers:
+        if _is_crossed("model", [layer]):
+            raise InputError(
+                f"{layer.table.name}: an image has marks under several values of "
+                f"{examples(layer.table.candidates['model'])}. To compare them, give a file for each. If they are "
+                "parts of one system, add --columns model=none."
+            )
     is_study = any(layer.format == "JAFROC" for layer in layers)
     if not (is_study or _is_crossed("reader", layers) or _is_crossed("modality", layers)):
         return dict(systems)

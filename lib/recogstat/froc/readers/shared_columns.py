@@ -1,95 +1,126 @@
 """Columns under unknown headings that hold the same few words in the marks and the targets.
 
-Such a column is likely an image or a class, and passing over it would let marks hit the wrong targets.
+Such a column is likely an image, a view or a class, and passing over it would let marks hit the wrong targets.
 """
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import polars as pl
 
 from recogstat.errors import InputError, examples
-from recogstat.froc.readers.headings import CLASS_COLUMNS
-from recogstat.froc.readers.layer import Layer, distinct_pairs, short_name
-from recogstat.read_log import ReadLog
+from recogstat.estimate import Array
+from recogstat.froc.readers.classes import class_headings, folded
+from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.tables import Table, as_text, simplify
+from recogstat.words import count
 
 CLASS_HEADING = re.compile(r"class|categ|label|species|genus|taxon|^(object|lesion|target|defect)?(type|kind|name)$")
-REMARK_HEADING = re.compile(r"note|comment|remark|descr|^id$|^index$|^unnamed|^column\d")
+# These tell who made a row and how its object looks, in which a mark may well differ from its target.
+REMARK_HEADING = re.compile(
+    r"note|comment|remark|descr|annot|author|user|rater|status|check|verif|review|quality|track|size|occlu|trunc|pose"
+    r"|colou?r|^id$|^index$|^unnamed|^column\d"
+)
+# So do these, unless they are all that could name the images.
+DETAIL_HEADING = re.compile(r"source|creat|date|stamp|area|(id|no|num|number|index|idx|rank|count)$")
+NUMBER = re.compile(r"-?\d*[.,]?\d+")
+FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
 def with_shared_classes(targets: Layer, marks: Layer) -> tuple[Layer, Layer]:
     """Where a file has no class column, take one such as `species` that has the other file's words."""
-    if _class_headings(targets.table) and _class_headings(marks.table):
+    if class_headings(targets) and class_headings(marks):
         return targets, marks
-    for ours in _class_headings(targets.table) or _like_classes(targets.table):
-        for theirs in _class_headings(marks.table) or _like_classes(marks.table):
-            if _share_words(_words(targets.table, ours).replace(targets.class_names), _words(marks.table, theirs)):
-                return _classed_by(targets, ours), _classed_by(marks, theirs)
+    for ours, theirs in product(_like_classes(targets), _like_classes(marks)):
+        names = {folded(targets.class_names.get(word, word)) for word in _words(targets.table, ours)}
+        if _overlap(names, set(map(folded, _words(marks.table, theirs)))):
+            return _classed_by(targets, ours), _classed_by(marks, theirs)
     return targets, marks
 
 
-def check_shared_columns(targets: Layer, marks: Layer, is_one_scene: bool) -> ReadLog:
-    """Stop where such a column may be all that tells images apart. Warn where it splits an image's rows."""
-    theirs = {simplify(heading): heading for heading in _unknown(marks.table)}
-    warnings = []
-    for heading in _unknown(targets.table):
-        if simplify(heading) not in theirs or REMARK_HEADING.search(simplify(heading)):
-            continue
-        ours, other = _words(targets.table, heading), _words(marks.table, theirs[simplify(heading)])
-        if not _are_keys(ours) or not _are_keys(other) or not _share_words(ours, other):
-            continue
-        if is_one_scene:
-            raise InputError(
-                f"{targets.table.name} and {marks.table.name} both have {examples([heading])}, and no image column. "
-                f"If it names the images, add --columns image={heading} and list them with --images; if classes, "
-                f"--columns class={heading}; if neither, --columns image=none."
-            )
-        splits_images = distinct_pairs([(targets.image, ours)])["image"].is_duplicated().any()
-        if splits_images and ours.cast(pl.Float64, strict=False).has_nulls():
-            warnings.append(
-                f"{short_name(targets.table)} and {short_name(marks.table)} both have {examples([heading])}, which "
-                f"was not used. If a mark should only hit a target that agrees in it, add --columns class={heading}."
-            )
-    return ReadLog(warnings=tuple(warnings))
+def check_one_scene(targets: Table, marks: Table) -> None:
+    """For files with no image column: stop if they share a column that may be it."""
+    shared = _shared_headings(targets, marks)
+    if shared:
+        raise InputError(
+            f"{targets.name} and {marks.name} have no image column, but the same values in {examples(shared[0])}. "
+            f"If those name the images, add --columns {_choice('image', shared[0])} and list them with --images; if "
+            f"classes, --columns {_choice('class', shared[0])}; if neither, --columns image=none."
+        )
 
 
-def _class_headings(table: Table) -> list[str]:
-    return [heading for plain in CLASS_COLUMNS for heading in table.candidates.get(plain, [])]
+def doubts_about_hits(targets: Table, marks: Table, target_rows: Array, mark_rows: Array) -> list[str]:
+    """A sentence for each shared column in which a mark differs from the target that it hit."""
+    doubts = []
+    for headings in _shared_headings(targets, marks):
+        if DETAIL_HEADING.search(simplify(headings[0])):
+            continue
+        ours = as_text(targets.frame[headings[0]][target_rows]).str.to_lowercase()
+        theirs = as_text(marks.frame[headings[-1]][mark_rows]).str.to_lowercase()
+        crossed = int((ours != theirs).sum())
+        if crossed:
+            doubts.append(
+                f"In {count(crossed, 'hit')}, {short_name(marks)} differs from {short_name(targets)} in "
+                f"{examples(headings)}, which was not used. If it is a class, add --columns "
+                f"{_choice('class', headings)}. If it tells images apart, head it view in every file."
+            )
+    return doubts
+
+
+def _shared_headings(targets: Table, marks: Table) -> list[list[str]]:
+    """The heading of each such column, or its two headings. Numbers agree by chance, so they must have one."""
+    shared = []
+    our_words = _possible_keys(targets)
+    their_words = _possible_keys(marks) if our_words else {}
+    for ours, theirs in product(our_words, their_words):
+        repeats = len(our_words[ours]) <= len(targets) / 2 or len(their_words[theirs]) <= len(marks) / 2
+        varies = len(our_words[ours] | their_words[theirs]) > 1
+        if not (repeats and varies and _overlap(our_words[ours], their_words[theirs])):
+            continue
+        if ours == theirs:
+            shared.append([ours])
+        elif simplify(ours) == simplify(theirs) or not all(map(NUMBER.fullmatch, our_words[ours])):
+            shared.append([ours, theirs])
+    return shared
+
+
+def _possible_keys(table: Table) -> dict[str, set[str]]:
+    """The words of each unknown column that is no remark and no measurement."""
+    words = {each: _words(table, each) for each in _unknown(table) if not REMARK_HEADING.search(simplify(each))}
+    return {each: set(map(str.lower, words[each])) for each in words if not any(map(FRACTION.fullmatch, words[each]))}
 
 
 def _unknown(table: Table) -> list[str]:
     known = {heading for found in (*table.candidates.values(), *table.passed_over.values()) for heading in found}
-    schema = table.frame.schema
-    flat = [heading for heading, kind in schema.items() if kind.is_integer() or kind in (pl.String, pl.Categorical)]
-    return [heading for heading in flat if heading not in known]
+    columns = [table.frame[heading] for heading in table.frame.columns if heading not in known]
+    return [each.name for each in columns if each.dtype.is_integer() or each.dtype in (pl.String, pl.Categorical)]
 
 
-def _like_classes(table: Table) -> list[str]:
-    """A `name` that each row has to itself is no class."""
+def _like_classes(layer: Layer) -> list[str]:
+    """The class columns, or else those that could be. A `name` that each row has to itself is no class."""
+    table = layer.table
     headings = [heading for heading in _unknown(table) if CLASS_HEADING.search(simplify(heading))]
-    return [heading for heading in headings if table.frame[heading].n_unique() <= max(len(table) / 2, 2)]
+    most = max(len(table) / 2, 2)
+    return class_headings(layer) or [heading for heading in headings if table.frame[heading].n_unique() <= most]
 
 
-def _words(table: Table, heading: str) -> pl.Series:
-    return as_text(table.frame[heading]).fill_null("")
+def _words(table: Table, heading: str) -> list[str]:
+    """A column's distinct values, or none if a row lacks one."""
+    words = as_text(table.frame[heading].unique()).to_list()
+    return words if all(words) else []
 
 
-def _are_keys(words: pl.Series) -> bool:
-    """Whether every row has one, and they repeat. Measurements and the rows' own ids do not."""
-    is_fraction = words.str.contains(r"^-?\d*[.,]\d+$")
-    return "" not in words and 1 < words.n_unique() <= len(words) / 2 and not is_fraction.any()
+def _overlap(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours & theirs) and len(ours & theirs) >= min(len(ours), len(theirs)) / 2
 
 
-def _share_words(ours: pl.Series, theirs: pl.Series) -> bool:
-    ours, theirs = ours.str.to_lowercase(), theirs.str.to_lowercase()
-    if "" in ours or "" in theirs or ours.is_empty() or theirs.is_empty():
-        return False
-    return theirs.is_in(ours.unique().implode()).sum() > len(theirs) / 2
+def _choice(plain: str, headings: list[str]) -> str:
+    return ",".join(f"{plain}={heading}" for heading in headings)
 
 
 def _classed_by(layer: Layer, heading: str) -> Layer:
-    if _class_headings(layer.table):
+    if class_headings(layer):
         return layer
     layer = replace(layer, table=layer.table.assign({"class": heading}))
     return layer.noting(f"The classes of {short_name(layer.table)} are taken from the column {examples([heading])}.")

@@ -7,12 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from recogstat.errors import InputError
 from recogstat.froc.readers.options import Options
 from recogstat.tables import read_bytes, reading, suffix
 
 # What a folder of annotations may consist of. Pictures and other files may lie among them.
-KINDS = {"text": (".txt",), "XML": (".xml",), "JSON": (".json", ".geojson", ".json.gz", ".geojson.gz")}
+KINDS = {"text": r"(?i)\.txt$", "XML": r"(?i)\.xml$", "JSON": r"(?i)\.(geo)?json(\.gz)?$"}
+NOT_ANNOTATIONS = r"(?i)^(classes|labels|readme.*|license|train|val|valid|test)\.txt$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,31 +49,50 @@ class Source:
         return read_bytes(self.path).removeprefix(codecs.BOM_UTF8)
 
     @cached_property
+    def _entries(self) -> tuple[list[str], list[str]]:
+        return files_and_folders(self.path) if self.is_folder else ([], [])
+
+    @property
     def names(self) -> list[str]:
         """The files in a folder."""
-        return file_names(self.path) if self.is_folder else []
+        return self._entries[0]
+
+    @property
+    def folders(self) -> list[str]:
+        return self._entries[1]
 
     def files(self, kind: str) -> list[str]:
         """A folder's files of one of the `KINDS`, if no other kind has more. Otherwise none."""
-        most = max(map(len, self._files_by_kind.values()))
-        return self._files_by_kind[kind] if len(self._files_by_kind[kind]) == most else []
+        return self._commonest_files.get(kind, [])
 
     @cached_property
-    def _files_by_kind(self) -> dict[str, list[str]]:
-        return {kind: [name for name in self.names if name.lower().endswith(KINDS[kind])] for kind in KINDS}
+    def _commonest_files(self) -> dict[str, list[str]]:
+        if not self.is_folder:
+            return {}
+        names = pl.Series(self.names, dtype=pl.String)
+        names = names.filter(~names.str.contains(NOT_ANNOTATIONS))
+        files = {kind: names.filter(names.str.contains(pattern)) for kind, pattern in KINDS.items()}
+        most = max(map(len, files.values()))
+        return {kind: each.to_list() for kind, each in files.items() if len(each) == most}
 
 
-def file_names(folder: Path) -> list[str]:
-    """The names of the files in a folder, sorted, but for hidden ones."""
-    with reading(folder, "folder"), os.scandir(folder) as entries:
-        names = sorted([entry.name for entry in entries if entry.name[0] != "." and entry.is_file()])
+def files_and_folders(folder: Path) -> tuple[list[str], list[str]]:
+    """The names in a folder, sorted, but for hidden ones."""
+    with reading(folder, "folder"), os.scandir(folder) as scan:
+        entries = [entry for entry in scan if entry.name[0] != "."]
+        files = sorted([entry.name for entry in entries if entry.is_file()])
+        folders = sorted([entry.name for entry in entries if entry.is_dir()])
     try:
-        "".join(names).encode()
+        "".join(files + folders).encode()
     except UnicodeEncodeError:
         raise InputError(f"{folder}: the name of a file in it is not UTF-8. Rename that file.") from None
-    return names
+    return files, folders
 
 
 def absolute_as_typed(path: Path) -> Path:
     """Links are not followed: what lies beside one is what the user sees, and its target is theirs to keep private."""
     return Path(os.path.normpath(path.absolute()))
+
+
+def missing_geo_extra(path: Path, what: str) -> InputError:
+    return InputError(f"{path}: reading {what} needs recogstat's geo extra. Run: pip install pyogrio imagecodecs")

@@ -21,34 +21,16 @@ class LvisLists:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """The marks of each system, the truth and the images, all with the same images, classes and coordinates.
+    """The marks of each system, the truth and the images, all with the same images, classes and coordinates."""
 
-    Attributes
-    ----------
-    systems
-        The marks by name. A reader study has an entry for each modality and reader.
-    targets, regions
-        The truth, and the regions to ignore. Either may be None.
-    images
-        Every image that was searched.
-    coordinates
-        What the coordinates mean.
-    pictures
-        The folder of pictures, if one was given or found.
-    lvis
-        LVIS's lists, if the truth has them.
-    shared_log
-        What reading did that concerns all systems.
-    """
-
-    systems: dict[str, Layer]
+    systems: dict[str, Layer]  # a reader study has one for each modality and reader
     targets: Layer | None
-    regions: Layer | None
+    regions: Layer | None  # to ignore
     images: Images
     coordinates: Coordinates = field(default_factory=Coordinates)
-    pictures: Path | None = None
+    pictures: Path | None = None  # their folder, if one was given or found
     lvis: LvisLists | None = None
-    shared_log: ReadLog = field(default_factory=ReadLog)
+    shared_log: ReadLog = field(default_factory=ReadLog)  # what reading did that concerns all systems
 
     @property
     def layers(self) -> list[Layer]:

@@ -13,7 +13,7 @@ def read_layer(source: Source) -> Layer:
     """Read an input in whichever format it has."""
     for module in FORMATS:
         if module.owns(source):
-            return module.read(source)
-    inner = sorted(each.name for each in source.path.iterdir() if each.is_dir() and not each.name.startswith("."))
+            return module.read(source).leaving(*(f"the folder {name} in {source.path.name}" for name in source.folders))
+    inner = source.folders
     remedy = f"Give one of the folders in it: {examples(inner, 6)}." if inner else "Give a file, or such a folder."
     raise InputError(f"{source.path}: this folder holds no YOLO or DOTA text, Pascal VOC XML or GeoJSON. {remedy}")

@@ -9,7 +9,6 @@ from recogstat.froc.readers.formats.text_rows import read_rows
 from recogstat.froc.readers.headings import BOX, CORNERS
 from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.source import Source
-from recogstat.read_log import ReadLog
 
 FILE_NAME = re.compile(r"(?i)(?P<task>task[12]|comp\d+(?:[-_][\w-]+?)?_det_[a-z]+)_(?P<class>.+)\.txt")
 
@@ -34,6 +33,6 @@ def read(source: Source) -> Layer:
     table.refuse(
         rows.counts != len(layout), lambda row: f"the row has {rows.counts[row]} fields. Write {' '.join(layout)}."
     )
-    unused = tuple(f"the file {name} in {folder.name}" for name in names if not FILE_NAME.fullmatch(name))
+    unused = [f"the file {name} in {folder.name}" for name in names if not FILE_NAME.fullmatch(name)]
     format_name = "DOTA" if tasks[0].startswith("task") else "Pascal VOC"
-    return Layer(table, format_name, named_by_file=True, log=ReadLog(unused=unused))
+    return Layer(table, format_name, named_by_file=True).leaving(*unused)

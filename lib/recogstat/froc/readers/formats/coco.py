@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from recogstat.errors import InputError
-from recogstat.froc.readers.formats.json_records import Record, as_column, as_columns, decode
+from recogstat.froc.readers.formats.json_records import Record, as_column, as_columns, as_word, decode, flattened
 from recogstat.froc.readers.formats.uniform_json import uniform_records
 from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, SPELLINGS
 from recogstat.froc.readers.layer import Layer, Listing, listing_of, with_cvat_rotation
@@ -72,7 +72,7 @@ def read(source: Source) -> Layer:
     return Layer(
         with_cvat_rotation(table, CVAT_ROTATION).described_by(lambda row: f"box {row + 1}"),
         "COCO",
-        class_names=_class_names(header.categories),
+        class_names=_class_names(header.categories, columns.get("category_id")),
         listing=_listing(header.images, source) or _named_pictures(table),
         lvis_lists=_lvis_lists(header.images),
     )
@@ -102,18 +102,14 @@ def _decode(source: Source) -> tuple[Header, dict[str, pl.Series]]:
         boxes = msgspec.convert(records, list[Box], strict=False)  # some converters write numbers as text
     except msgspec.ValidationError as error:
         raise InputError(
-            f"{source.path}: {error} of the boxes. Give each an image_id and a bbox of x, y, width and height."
+            f"{source.path}: {error} of the boxes. Give each an image_id and a bbox of x, y, width and height, or "
+            "save them as a CSV table."
         ) from None
-    return document, as_columns([_other_keys(record) for record in records]) | _box_columns(boxes, Box)
-
-
-def _other_keys(record: Record) -> Record:
-    """CVAT keeps a box's rotation and flags under `attributes`."""
-    others = {key: value for key, value in record.items() if key not in Box.__struct_fields__}
-    if isinstance(others.get("attributes"), dict):
-        attributes = others.pop("attributes")
-        return {CVAT_ROTATION if key == "rotation" else key: value for key, value in attributes.items()} | others
-    return others
+    others = as_columns([flattened(record, "attributes") for record in records], but=Box.__struct_fields__)
+    is_cvat = any("attributes" in record for record in records)
+    if is_cvat and "rotation" in others:
+        others[CVAT_ROTATION] = others.pop("rotation")
+    return document, others | _box_columns(boxes, Box)
 
 
 def _box_columns(boxes: Sequence[Box], kind: type[Box]) -> dict[str, pl.Series]:
@@ -130,17 +126,22 @@ def _box_columns(boxes: Sequence[Box], kind: type[Box]) -> dict[str, pl.Series]:
     return columns
 
 
-def _class_names(categories: list[Record]) -> dict[str, str]:
-    ids = as_text(as_column([category.get("id") for category in categories]))
-    names = {id_: str(category.get("name", id_)) for id_, category in zip(ids, categories) if id_ is not None}
-    uses = Counter(names.values())  # ImageNet has a crane that flies and one that lifts
-    return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in names.items()}
+def _class_names(categories: list[Record], ids_of_boxes: pl.Series | None) -> dict[str, str]:
+    """Classes that share a name get their id too, as ImageNet's two cranes. Roboflow's unused twin does not count."""
+    names = {str(as_word(each["id"])): str(each.get("name", each["id"])) for each in categories if "id" in each}
+    used = set(as_text(ids_of_boxes.unique())) if names and ids_of_boxes is not None else set()
+    uses = Counter(name for id_, name in names.items() if id_ in used)
+    for id_, name in names.items():
+        other_uses = uses[name] - 1 if id_ in used else uses[name]
+        if other_uses:
+            names[id_] = f"{name} ({id_})"
+    return names
 
 
 def _listing(images: list[Record], source: Source) -> Listing | None:
     if not images:
         return None
-    columns = {key: column for key, column in as_columns(images).items() if key not in LVIS_LISTS}
+    columns = as_columns(images, but=LVIS_LISTS)
     if source.options.benchmark == "kaist" and "im_name" in columns:  # as in set06/V000/I00019
         columns["video"] = columns["im_name"].cast(pl.String).str.extract(r"^(.*)[/_]I\d+")
     table = read_table(columns, SPELLINGS, role=f"{source.path}, images")
@@ -159,16 +160,12 @@ def _named_pictures(table: Table) -> Listing | None:
     return replace(listing, complete=False)
 
 
-def _lvis_lists(images: list[Record]) -> pl.DataFrame | None:
+def _lvis_lists(images: list[Record]) -> list[list[tuple[str, str]]]:
     if not any(key in image for image in images for key in LVIS_LISTS):
-        return None
-    entries = [
-        {"image": image.get("id"), "class": class_id, "list": key}
-        for image in images
-        for key in LVIS_LISTS
-        if isinstance(image.get(key), list)
-        for class_id in image[key]
-    ]
-    return pl.DataFrame(
-        {key: as_text(as_column([entry[key] for entry in entries])) for key in ("image", "class", "list")}
-    )
+        return []
+    return [_listed_classes(images, key) for key in LVIS_LISTS]
+
+
+def _listed_classes(images: list[Record], key: str) -> list[tuple[str, str]]:
+    having = [image for image in images if isinstance(image.get(key), list)]
+    return [(str(as_word(image.get("id"))), str(as_word(class_id))) for image in having for class_id in image[key]]

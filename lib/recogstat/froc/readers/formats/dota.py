@@ -2,24 +2,23 @@
 
 import numpy as np
 
-from recogstat.froc.readers.formats.text_rows import annotation_files, first_fields, read_rows
+from recogstat.froc.readers.formats.text_rows import first_fields, read_rows
 from recogstat.froc.readers.headings import CORNERS
 from recogstat.froc.readers.layer import Layer, listing_of
 from recogstat.froc.readers.source import Source
-from recogstat.read_log import ReadLog
 
 HEADER_LINE = r"^(imagesource|gsd):"
 
 
 def owns(source: Source) -> bool:
-    fields = first_fields(source.path, annotation_files(source)) if source.is_folder else []
+    fields = first_fields(source.path, source.files("text")) if source.is_folder else []
     if not fields:
         return False
     return fields[0].startswith(("imagesource:", "gsd:")) or (len(fields) in (9, 10) and fields[8][0].isalpha())
 
 
 def read(source: Source) -> Layer:
-    rows = read_rows(source.path, annotation_files(source))
+    rows = read_rows(source.path, source.files("text"))
     is_header = rows.field(0).str.contains(HEADER_LINE).to_numpy()
     rows = rows.select(~is_header)
     columns = {plain: rows.field(index) for index, plain in enumerate([*CORNERS, "class"])}
@@ -37,6 +36,5 @@ def read(source: Source) -> Layer:
     elif not source.options.dismisses("difficult"):
         table.refuse(values % 1 != 0, lambda _: f"the row ends in a score. Give it as --detections, or write {last}.")
         table = table.with_columns({"difficult": values != 0})
-    unused = (f"the imagesource and gsd lines in {source.path.name}",) if is_header.any() else ()
-    listing = listing_of(source.path, rows.stems)
-    return Layer(table, "DOTA", named_by_file=True, listing=listing, log=ReadLog(unused=unused))
+    layer = Layer(table, "DOTA", named_by_file=True, listing=listing_of(source.path, rows.stems))
+    return layer.leaving(f"the imagesource and gsd lines in {source.path.name}") if is_header.any() else layer

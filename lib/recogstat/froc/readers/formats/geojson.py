@@ -11,7 +11,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.froc.readers.coordinates import one_crs
 from recogstat.froc.readers.formats.geometries import feature_table, placed
-from recogstat.froc.readers.formats.json_records import Record, as_columns, decode
+from recogstat.froc.readers.formats.json_records import Record, as_columns, decode, flattened
 from recogstat.froc.readers.layer import Layer, listing_of
 from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, stem
@@ -48,7 +48,7 @@ def read(source: Source) -> Layer:
         place = f"feature {row - first_rows[file_of_row[row]] + 1}"
         return f"{files[file_of_row[row]].path.name}, {place}" if source.is_folder else place
 
-    properties = as_columns([feature.properties or {} for feature in features])
+    properties = as_columns([flattened(feature.properties or {}, "measurements") for feature in features])
     table = feature_table(properties, len(features), source).described_by(describe_row)
     named = {str(file.path): _crs_of(each) for file, each in zip(files, collections) if each.features}
     crs = source.options.crs or one_crs({file: name for file, name in named.items() if name})

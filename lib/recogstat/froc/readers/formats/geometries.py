@@ -10,7 +10,6 @@ from recogstat.estimate import Array
 from recogstat.froc.readers.headings import ANGLE_COLUMNS, POSITION_COLUMNS, SPELLINGS
 from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.froc.readers.source import Source
-from recogstat.read_log import ReadLog
 from recogstat.tables import Table, read_table
 
 OVERRULED = dict.fromkeys([*POSITION_COLUMNS, *ANGLE_COLUMNS, "width", "height", "depth"])  # by a geometry
@@ -54,7 +53,7 @@ def placed(layer: Layer, geometries: Array) -> Layer:
         axes = "xyz" if has_z and layer.crs is None else "xy"  # on a map, a third number is only the ground's height
         layer = replace(layer, table=layer.table.with_columns(dict(zip(axes, points))))
     if has_z and not layer.table.has("z"):
-        return replace(layer, log=layer.log + ReadLog(unused=(f"the altitudes in {short_name(table)}",)))
+        return layer.leaving(f"the altitudes in {short_name(table)}")
     return layer
 
 

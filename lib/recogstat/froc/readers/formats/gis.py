@@ -1,10 +1,9 @@
 """GeoPackage, shapefile and FlatGeobuf, through pyogrio."""
 
 from recogstat.errors import InputError, examples
-from recogstat.froc.readers.extras import missing_geo_extra
 from recogstat.froc.readers.formats.geometries import feature_table, placed
 from recogstat.froc.readers.layer import Layer
-from recogstat.froc.readers.source import Source
+from recogstat.froc.readers.source import Source, missing_geo_extra
 from recogstat.read_log import ReadLog
 from recogstat.tables import reading, roles_named
 from recogstat.tables.cells import Sheet

@@ -31,10 +31,16 @@ def decode(content: bytes, kind: Any, path: Path, format_name: str) -> Any:
         ) from None
 
 
-def as_columns(records: Sequence[Record]) -> dict[str, pl.Series]:
+def flattened(record: Record, key: str) -> Record:
+    """The record with the keys of an inner one as its own, as CVAT's `attributes` and QuPath's `measurements`."""
+    inner = record.get(key)
+    return inner | record | {key: None} if isinstance(inner, dict) else record
+
+
+def as_columns(records: Sequence[Record], but: Sequence[str] = ()) -> dict[str, pl.Series]:
     """A column for each key that any record has."""
     keys = dict.fromkeys(chain.from_iterable(records))
-    return {key: as_column([record.get(key) for record in records]) for key in keys}
+    return {key: as_column([record.get(key) for record in records]) for key in keys if key not in but}
 
 
 def as_column(values: list[Any]) -> pl.Series:
@@ -45,10 +51,10 @@ def as_column(values: list[Any]) -> pl.Series:
     if kinds == {int}:
         with suppress(OverflowError, TypeError):
             return pl.Series(values, dtype=pl.Int64)
-    return pl.Series(list(map(_as_text, values)), dtype=pl.String)
+    return pl.Series(list(map(as_word, values)), dtype=pl.String)
 
 
-def _as_text(value: Any) -> str | None:
+def as_word(value: Any) -> str | None:
     if isinstance(value, dict):  # QuPath writes a class as {"name": "Tumor", "color": [200, 0, 0]}
         return str(value.get("name", "{…}"))
     if isinstance(value, list):

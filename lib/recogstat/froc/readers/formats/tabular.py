@@ -20,6 +20,8 @@ def owns(source: Source) -> bool:
 def read(source: Source) -> Layer:
     table = read_table(source.given, SPELLINGS, source.options.renames, role=source.role, least=1)
     table = _with_names_of_ids(table)
+    if table.has("z", "width", "height") and not table.has("depth") and "d" in table.frame:  # elsewhere, a diameter
+        table = table.assign({"depth": "d"})
     if _is_placed_by_geometry(table, source.options.radius):
         return _with_geometry_column(table)
     return _with_numbered_corners(table)

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,16 +13,13 @@ import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.readers.layer import fixed_table
-from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, read_bytes, read_text, reading
 
-NOT_ANNOTATIONS = re.compile(r"(?i)(classes|labels|readme.*|license|train|val|valid|test)\.txt")
 SMALL_FILE_BYTES = 1 << 16
-
-
-def annotation_files(source: Source) -> list[str]:
-    """A folder's text files, without the lists and notes that tools leave among them."""
-    return [name for name in source.files("text") if not NOT_ANNOTATIONS.fullmatch(name)]
+END_OF_FILE = b"\0"
+BREAKS = b" \t\n" + END_OF_FILE
+ALL_BUT_BREAKS = bytes(set(range(256)) - set(BREAKS))
+BREAKS_TO_LINES = bytes.maketrans(BREAKS, b"\n" * len(BREAKS))
 
 
 def first_fields(folder: Path, names: list[str]) -> list[str]:
@@ -63,7 +60,7 @@ class TextRows:
 
     def field(self, index: int) -> pl.Series:
         """One field of each row, or null where a row is too short."""
-        positions = pl.Series(self.starts + index).set(pl.Series(self.counts <= index), None)
+        positions = pl.Series(self.starts + index).scatter(np.flatnonzero(self.counts <= index), None)
         return self.fields.gather(positions)
 
     def numbers(self) -> Array:
@@ -80,25 +77,36 @@ class TextRows:
         )
 
 
-def read_rows(folder: Path, names: list[str]) -> TextRows:
+def read_rows(folder: Path, names: list[str], are_numbers: bool = False) -> TextRows:
+    """All fields are parsed as one long column. The byte after each then tells where its row and its file end."""
     contents = _read_all(folder, names)
-    text = b"\n".join(contents)
-    if not text.isascii() or b"\r" in text or b"\0" in text:
+    text = b"".join(contents)
+    if not text.isascii() or b"\r" in text or END_OF_FILE in text:
         contents = [_plain_text(folder / name, content) for name, content in zip(names, contents)]
-        text = b"\n".join(contents)
-    if b"\t" in text or b"  " in text:
-        text = re.sub(rb"[ \t]+", b" ", text)
-    lines = pl.Series([text.decode()]).str.split("\n")[0].str.strip_chars(" ")
-    is_filled = lines != ""
-    fields = lines.filter(is_filled).str.split(" ")
-    counts = fields.list.len().to_numpy().astype(np.int64)
+    text = END_OF_FILE.join([*contents, b""])
+    breaks = np.frombuffer(text.translate(None, ALL_BUT_BREAKS), np.uint8)
+    fields = _parse_column(text.translate(BREAKS_TO_LINES), are_numbers)
 
-    lines_per_file = np.array([content.count(b"\n") + 1 for content in contents], np.int64)
-    first_lines = np.cumsum(lines_per_file) - lines_per_file
-    filled = is_filled.arg_true().to_numpy().astype(np.int64)
-    file = np.repeat(np.arange(len(names)), lines_per_file)[filled]
-    flat = fields.explode() if len(fields) else pl.Series(dtype=pl.String)
-    return TextRows(folder, names, flat, np.cumsum(counts) - counts, counts, file, filled - first_lines[file] + 1)
+    line_ends = np.flatnonzero((breaks == ord("\n")) | (breaks == ord(END_OF_FILE))) + 1
+    blanks = fields.is_null().arg_true().to_numpy()
+    row_ends = line_ends - np.searchsorted(blanks, line_ends)
+    counts = np.diff(row_ends, prepend=0)
+    lines_per_file = np.diff(np.flatnonzero(breaks[line_ends - 1] == ord(END_OF_FILE)), prepend=-1)
+    file = np.repeat(np.arange(len(names)), lines_per_file)
+    line = np.arange(1, len(file) + 1) - (np.cumsum(lines_per_file) - lines_per_file)[file]
+    return TextRows(folder, names, fields.drop_nulls(), row_ends - counts, counts, file, line).select(counts > 0)
+
+
+def _parse_column(lines: bytes, are_numbers: bool) -> pl.Series:
+    """A blank line gives a null. Numbers that do not parse stay text, so that a message can show the wrong one."""
+
+    def parse(kind: type[pl.DataType]) -> pl.Series:
+        return pl.read_csv(b"field\n" + lines, separator="\t", quote_char=None, schema={"field": kind}).to_series()
+
+    if are_numbers:
+        with suppress(pl.exceptions.ComputeError):
+            return parse(pl.Float64)
+    return parse(pl.String)
 
 
 def _read_all(folder: Path, names: list[str]) -> list[bytes]:

@@ -11,10 +11,10 @@ import numpy as np
 from recogstat.estimate import Array
 from recogstat.froc.readers.class_lists import find_class_list, read_class_list
 from recogstat.froc.readers.formats.geometries import polygons
-from recogstat.froc.readers.formats.text_rows import TextRows, annotation_files, read_rows
+from recogstat.froc.readers.formats.text_rows import TextRows, read_rows
 from recogstat.froc.readers.formats.yolo_rows import YoloRows, split_rows
 from recogstat.froc.readers.headings import CORNERS
-from recogstat.froc.readers.layer import Layer, Listing, listing_of
+from recogstat.froc.readers.layer import Layer, Listing, listing_of, listing_of_pictures
 from recogstat.froc.readers.pictures import list_pictures
 from recogstat.froc.readers.source import Source, absolute_as_typed
 from recogstat.read_log import ReadLog
@@ -22,11 +22,11 @@ from recogstat.words import count
 
 
 def owns(source: Source) -> bool:
-    return bool(annotation_files(source))
+    return bool(source.files("text"))
 
 
 def read(source: Source) -> Layer:
-    text = read_rows(source.path, annotation_files(source))
+    text = read_rows(source.path, source.files("text"), are_numbers=True)
     class_file = source.options.classes or find_class_list(source.path)
     class_list = read_class_list(Path(class_file)) if class_file else None
     rows = split_rows(text, scored=source.role == "detections", pose=bool(class_list and class_list.pose))
@@ -45,7 +45,7 @@ def read(source: Source) -> Layer:
 def _positions(rows: YoloRows) -> tuple[dict[str, Array], Array | None]:
     """Columns if all rows are boxes or all have four corners, and otherwise outlines."""
     if (rows.counts == 4).all():
-        x, y, width, height = rows.first_numbers(4)
+        x, y, width, height = rows.boxes
         return {"x_min": x - width / 2, "y_min": y - height / 2, "x_max": x + width / 2, "y_max": y + height / 2}, None
     if (rows.counts == len(CORNERS)).all():
         return dict(zip(CORNERS, rows.first_numbers(len(CORNERS)))), None
@@ -53,7 +53,7 @@ def _positions(rows: YoloRows) -> tuple[dict[str, Array], Array | None]:
     import shapely
 
     is_box = rows.counts == 4
-    x, y, width, height = rows.first_numbers(4)[:, is_box]
+    x, y, width, height = (values[is_box] for values in rows.boxes)
     outlines = np.empty(len(is_box), object)
     outlines[is_box] = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
     outlines[~is_box] = polygons(rows.corners(~is_box), rows.counts[~is_box] // 2)
@@ -73,8 +73,7 @@ def _listing(source: Source, text: TextRows) -> Listing:
                 f"The images are the {count(len(pictures), 'picture')} in {origin}, "
                 f"of which {len(pictures) - len(labelled):,} have no file in {source.path.name}."
             )
-            listing = listing_of(folder, list(pictures), picture=list(pictures.values()))
-            return replace(listing, pictures=folder, log=ReadLog(notes=(note,)))
+            return listing_of_pictures(folder, pictures, note)
         missing = sorted(labelled - pictures.keys())
         warnings.append(
             f"{count(len(missing), 'file')} in {source.path.name}, such as {missing[0]}.txt, had no picture in "

@@ -1,6 +1,7 @@
 """Which of the numbers in YOLO's rows are the class, the coordinates and the score. No file says so itself."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -27,9 +28,14 @@ class YoloRows:
     scores: Array | None = None
     log: ReadLog = field(default_factory=ReadLog)
 
-    def first_numbers(self, count: int) -> Array:
-        """The first coordinates of each row, with one row of the result for each."""
-        return self.numbers[self.starts + np.arange(count)[:, None]]
+    def first_numbers(self, count: int) -> list[Array]:
+        """Each row's first coordinate, each row's second, and so on."""
+        return [self.numbers[index:].take(self.starts) for index in range(count)]
+
+    @cached_property
+    def boxes(self) -> list[Array]:
+        """The x, y, width and height of each row, if it is a box."""
+        return self.first_numbers(4)
 
     def corners(self, chosen: Array) -> Array:
         """The x and y of all corners of the chosen rows."""
@@ -37,9 +43,10 @@ class YoloRows:
         offsets = self.starts[chosen] - (np.cumsum(counts) - counts)
         return self.numbers[np.repeat(offsets, counts) + np.arange(counts.sum())].reshape(-1, 2)
 
+    @cached_property
     def overhangs(self) -> Array:
         """Whether each row, as a box, reaches off the picture."""
-        x, y, width, height = self.first_numbers(4)
+        x, y, width, height = self.boxes
         reach = np.maximum(np.abs(x - 0.5) + width / 2, np.abs(y - 0.5) + height / 2)
         return reach > 0.5 + OVERHANG
 
@@ -68,8 +75,8 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
     numbers = text.numbers()
     ends = text.starts + text.counts
     log = ReadLog()
-    if scored and _end_in_track_ids(numbers, ends, text.counts):
-        ends = ends - 1
+    if scored and _odd_rows_end_in_track_ids(numbers, ends, text.counts):
+        ends = ends - text.counts % 2
         log += ReadLog(unused=(f"the track ids in {text.folder.name}",))
     counts = ends - text.starts - (2 if scored else 1)
     if pose:
@@ -87,10 +94,11 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
     return rows
 
 
-def _end_in_track_ids(numbers: Array, ends: Array, counts: Array) -> bool:
-    """A tracker writes a whole number from 1 up after the score."""
-    last = numbers[ends - 1]
-    return bool(len(last) and ((counts % 2 == 1) & (counts > 5) & (last >= 1) & (last % 1 == 0)).all())
+def _odd_rows_end_in_track_ids(numbers: Array, ends: Array, counts: Array) -> bool:
+    """A tracker writes a whole number from 1 up after the score, on the frames where it has tracks."""
+    is_odd = counts % 2 == 1
+    last = numbers[ends[is_odd] - 1]
+    return bool(len(last) and ((counts[is_odd] > 5) & (last >= 1) & (last % 1 == 0)).all())
 
 
 def _wrong_count(count: int, scored: bool) -> str:
@@ -107,9 +115,9 @@ def _wrong_count(count: int, scored: bool) -> str:
 def _check_ranges(text: TextRows, rows: YoloRows) -> None:
     table = text.table({})
     is_far = (rows.numbers < FURTHEST[0]) | (rows.numbers > FURTHEST[1])
-    far_before = np.concatenate([[0], np.cumsum(is_far)])
+    spans = np.column_stack([rows.starts, rows.starts + rows.counts]).ravel()
     table.refuse(
-        far_before[rows.starts + rows.counts] > far_before[rows.starts],
+        np.logical_or.reduceat(np.append(is_far, False), spans)[::2],
         lambda _: (
             "a coordinate is far outside 0 to 1. YOLO's are shares of the picture's width and height. Divide pixels "
             "by those, or give them as a table with headings."
@@ -136,8 +144,8 @@ def _score_comes_second(text: TextRows, rows: YoloRows) -> bool:
         is_outline = rows.counts > 4
         is_shorter = (other.end_gaps() < rows.end_gaps())[is_outline]
         return len(is_shorter) >= FEWEST_ROWS and is_shorter.mean() > 0.75
-    overhangs = rows.overhangs()
-    if not overhangs.any() or other.overhangs().mean() > overhangs.mean() / 5:
+    overhangs = rows.overhangs
+    if not overhangs.any() or other.overhangs.mean() > overhangs.mean() / 5:
         return False
     if overhangs.sum() < FEWEST_ROWS:
         text.table({}).refuse(
@@ -151,7 +159,7 @@ def _score_comes_second(text: TextRows, rows: YoloRows) -> bool:
 
 
 def _check_boxes_fit(text: TextRows, rows: YoloRows) -> None:
-    overhangs = rows.overhangs() & (rows.counts == 4)
+    overhangs = rows.overhangs & (rows.counts == 4)
     if overhangs.sum() >= max(FEWEST_ROWS, len(text) / 3):
         raise InputError(
             f"{text.folder}, {text.describe(int(overhangs.argmax()))}: this box reaches off the picture, as "

@@ -1,6 +1,7 @@
 """Every image that was searched, with its size, its area and its picture."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,27 +10,16 @@ from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.froc.readers.images.ids import file_stems, look_up
 from recogstat.froc.readers.layer import Layer, short_name
-from recogstat.tables import Table, as_text, check_spelling
+from recogstat.tables import Table, as_text, check_spelling, factorized
 
 
 @dataclass(frozen=True, eq=False)
 class Images:
-    """The images of a study, sorted by id.
+    """The images of a study, sorted by id."""
 
-    Attributes
-    ----------
-    table
-        The list as it was read.
-    frame
-        Each one's `image` and its `file_row` in the table. Where known, its `width`, `height`, `area_km2`, `picture`
-        and `group`.
-    grouped_by
-        The heading that the groups come from.
-    """
-
-    table: Table
-    frame: pl.DataFrame
-    grouped_by: str | None = None
+    table: Table  # the list as it was read
+    frame: pl.DataFrame  # `image` and its `file_row`; where known, `width`, `height`, `area_km2`, `picture`, `group`
+    grouped_by: str | None = None  # the heading that the groups come from
 
     @property
     def order(self) -> Array:
@@ -38,7 +28,8 @@ class Images:
 
     def labels(self) -> dict[str, pl.Series]:
         """Every column that the images can be split by."""
-        return {name: column[self.order] for name, column in self.table.labels().items()}
+        rows = self.frame["file_row"]
+        return {name: column.gather(rows) for name, column in self.table.labels().items()}
 
     def locate(self, layer: Layer, skip_unlisted: bool) -> Layer:
         """The layer with each row's image, which is -1 for one that is not listed."""
@@ -46,11 +37,19 @@ class Images:
         layer = replace(layer, rows=np.arange(len(table)))
         if not len(table) or (not table.has("image") and self.frame.height == 1):
             return replace(layer, image=np.zeros(len(table), np.int64))
-        if not layer.named_by_file and (layer.listing is None or layer.listing.table is self.table):
-            image = table.ids("image", among=self.frame["image"])[1]
-            if image.min() >= 0:
-                return replace(layer, image=image)
+        has_own_names = layer.named_by_file or (layer.listing and layer.listing.table is not self.table)
+        if not has_own_names and table.column("image").dtype in (pl.String, pl.Int64, pl.Int32):
+            # Usually each cell is in the list just as it stands, which is quick to find.
+            cells, spread = factorized(table.column("image"))
+            positions = [self._position_of_cell.get(cell) for cell in cells.to_list()]
+            if None not in positions:
+                return replace(layer, image=spread(np.array(positions)))
         return self._locate_by_any_name(layer, skip_unlisted)
+
+    @cached_property
+    def _position_of_cell(self) -> dict[object, int]:
+        cells = self.table.column("image").gather(self.frame["file_row"]).to_list()
+        return dict(zip(cells, range(len(cells))))
 
     def _locate_by_any_name(self, layer: Layer, skip_unlisted: bool) -> Layer:
         table = layer.table
@@ -95,13 +94,15 @@ def read_images(table: Table, area_km2: float | None) -> Images:
     if not table.has("picture") and table.has("file") and table.candidates["file"] != table.candidates["image"]:
         table = table.assign({"picture": table.candidates["file"][0]})
 
-    columns: dict[str, Array | pl.Series] = {"file_row": np.arange(len(table)), **_sizes(table)}
+    order = np.argsort(id_of_row)
+    columns: dict[str, Array | pl.Series] = {"image": ids, "file_row": order}
+    columns |= {side: sizes[order] for side, sizes in _sizes(table).items()}
     areas = _areas(table, area_km2)
     if areas is not None:
-        columns["area_km2"] = areas
+        columns["area_km2"] = areas[order]
     if table.has("picture"):
-        columns["picture"] = as_text(table.column("picture"))
-    return Images(table, pl.DataFrame(columns)[np.argsort(id_of_row)].insert_column(0, ids.alias("image")))
+        columns["picture"] = as_text(table.column("picture")).gather(order)
+    return Images(table, pl.DataFrame(columns))
 
 
 def _sizes(table: Table) -> dict[str, Array]:

@@ -1,6 +1,5 @@
 """Finding each row's image in the list, where files name one image by its id, its file's name or its path."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,21 +10,9 @@ from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.pictures import LISTED_SUFFIXES
 from recogstat.tables import Table, as_text
 
-SUFFIXES = (
-    *LISTED_SUFFIXES,
-    ".gif",
-    ".pgm",
-    ".ppm",
-    ".dcm",
-    ".dicom",
-    ".mhd",
-    ".mha",
-    ".nii",
-    ".nii.gz",
-    ".svs",
-    ".npy",
-)
-SUFFIX = "(?i)(" + "|".join(SUFFIXES).replace(".", r"\.") + ")$"
+UNDRAWN_SUFFIXES = (".gif", ".pgm", ".ppm", ".dcm", ".dicom", ".mhd", ".mha", ".nii", ".nii.gz", ".svs", ".npy")
+SUFFIX = "(?i)(" + "|".join(LISTED_SUFFIXES + UNDRAWN_SUFFIXES).replace(".", r"\.") + ")$"
+MOST_FOLDERS = 5  # of a path that are compared
 
 
 @dataclass(frozen=True)
@@ -40,12 +27,10 @@ class Lookup:
         return int((self.positions >= 0).sum())
 
 
-def without_suffix(names: pl.Series) -> pl.Series:
-    return names.str.replace_all("\\", "/", literal=True).str.replace(SUFFIX, "")
-
-
-def file_stems(names: pl.Series) -> pl.Series:
-    return without_suffix(names).str.replace(r"^.*/", "")
+def file_stems(names: pl.Series, folders: int = 0) -> pl.Series:
+    """Each file's name without a picture's suffix, and with only so many of the folders above it."""
+    paths = names.str.replace_all("\\", "/", literal=True).str.replace(SUFFIX, "")
+    return paths.str.replace(rf"^.*/((?:[^/]*/){{{folders}}}[^/]*)$", "${1}")
 
 
 def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
@@ -61,10 +46,10 @@ def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
 
     names = ids if file_names is None else file_names
     lookups = [
-        Lookup(_positions(shorten(names), shorten(theirs)), "by their file names")
+        Lookup(_positions(file_stems(names, folders), file_stems(theirs, folders)), "by their file names")
         for theirs in (pictures, listed_ids)
-        for shorten in (without_suffix, file_stems)
         if theirs is not None
+        for folders in range(max(_depth(names), _depth(theirs)), -1, -1)
     ]
     by_file = max(lookups, key=lambda lookup: lookup.found)
     to_beat = 0 if has_file_names else by_id.found
@@ -75,6 +60,12 @@ def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
         by_number = Lookup(_positions(ids, numbers), "by the numbers in their file names")
         return by_number if by_number.found > best.found else best
     return best
+
+
+def _depth(names: pl.Series) -> int:
+    """The most folders in any of these paths, up to `MOST_FOLDERS`."""
+    depths = names.str.count_matches(r"[/\\]").fill_null(0).to_numpy()
+    return min(int(depths.max(initial=0)), MOST_FOLDERS)
 
 
 def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | None:
@@ -90,8 +81,6 @@ def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | Non
 
 def _positions(ours: pl.Series, theirs: pl.Series) -> Array:
     """-1 for a name that either side has twice, so that two images never become one, or that the list lacks."""
-    row_of: dict[str, int] = {}
-    for row, name in enumerate(theirs.to_list()):
-        row_of[name] = -1 if name in row_of else row
-    row_of |= {name: -1 for name, uses in Counter(ours.to_list()).items() if uses > 1 or name is None}
-    return np.array([row_of.get(name, -1) for name in ours.to_list()], np.int64)
+    rows = pl.DataFrame({"name": theirs}).with_row_index("row").unique("name", keep="none")
+    found = pl.DataFrame({"name": ours}).join(rows, on="name", how="left", maintain_order="left")["row"]
+    return np.where(ours.is_unique(), found.cast(pl.Int64).fill_null(-1), -1)

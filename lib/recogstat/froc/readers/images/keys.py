@@ -12,10 +12,10 @@ from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, simplify
 
 SEPARATOR = "/"
-# These could as well be facts about a lesion or a reading, so only the list of images makes them part of the key.
-LIST_DECIDES = ("file", "side", "modality")
-# In one file alone, a tile is where a mark was found before it was moved into the whole image.
-ALL_FILES_DECIDE = ("tile", "scan")
+# These could as well be facts about a mark or a reading, so only the list of images makes them part of the key.
+LIST_DECIDES = ("file", "modality")
+# In one file alone, a tile is where a mark was found before it was moved into the image, and a side is a lesion's.
+ALL_FILES_DECIDE = ("tile", "scan", "side")
 # These hold several images, so they come first in a key.
 WIDER = ("patient", "video", "sequence", "study", "scene", "case", "scan")
 SURE_NAMES = ("image", "file", "frame", "tile", "scan", "case", "scene")  # of an image, even if all rows have one id
@@ -30,8 +30,9 @@ def with_keys(listed: Table | None, tables: Sequence[Table], options: Options) -
     _check_headings_exist(chosen, every)
     keys = [_main_headings(table, chosen, every) for table in every]
     for plain in [*IMAGE_KEYS, "modality"]:
-        if chosen and plain in SURE_NAMES:
-            continue  # the user has chosen among these
+        is_settled = bool(chosen) and plain in SURE_NAMES  # the user has chosen among these
+        if is_settled or not any(table.has(plain) for table in every):
+            continue
         witnesses = list(zip(every, keys))
         if _only_the_list_decides(plain, tables):
             witnesses = [] if listed is None else witnesses[:1]

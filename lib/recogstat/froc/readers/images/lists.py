@@ -1,7 +1,7 @@
 """Where the list of images comes from. Images with nothing on them count too, so rows alone cannot give it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,21 +11,23 @@ from recogstat.errors import InputError, examples
 from recogstat.froc.readers.formats import read_layer
 from recogstat.froc.readers.headings import IMAGE_KEYS, SPELLINGS
 from recogstat.froc.readers.images.ids import file_stems, look_up, own_pictures
-from recogstat.froc.readers.layer import Layer, Listing, listing_of, short_name
+from recogstat.froc.readers.layer import Layer, Listing, listing_of, listing_of_pictures, short_name
 from recogstat.froc.readers.pictures import list_pictures
 from recogstat.froc.readers.source import Source
 from recogstat.read_log import ReadLog
-from recogstat.tables import Table, as_text, check_spelling, read_table
+from recogstat.tables import Table, as_text, check_spelling, read_table, simplify
 from recogstat.words import count
 
 
 def given_listing(source: Source, layers: Sequence[Layer]) -> Listing:
     """`--images`: a table, bare ids, a folder of pictures, or any input that lists its images."""
-    if isinstance(source.given, list | tuple | range | np.ndarray | pl.Series):
-        source = replace(source, given={"image": source.given})
+    is_table = source.is_path or isinstance(source.given, Mapping) or hasattr(source.given, "columns")
+    if not is_table and isinstance(source.given, Iterable):
+        ids = source.given if hasattr(source.given, "dtype") else list(source.given)
+        source = replace(source, given={"image": ids})
     pictures = list_pictures(source.path) if source.is_folder else {}
     if pictures:
-        return replace(listing_of(source.path, list(pictures), picture=list(pictures.values())), pictures=source.path)
+        return listing_of_pictures(source.path, pictures)
     if source.is_folder or source.file_suffix in (".json", ".geojson"):
         listing = read_layer(source).listing
         if listing is None:
@@ -35,6 +37,9 @@ def given_listing(source: Source, layers: Sequence[Layer]) -> Listing:
     if not table.headed and table.frame.width == 1:
         table = table.assign({"image": table.frame.columns[0]})
         _check_first_is_an_id(table, layers)
+    elif not any(map(table.has, IMAGE_KEYS)):  # in a list of images, a plain id or name is the image's
+        plain_ids = [heading for heading in table.frame.columns if simplify(heading) in ("id", "name")]
+        table = table.assign({"image": next(iter(plain_ids), None)})
     return Listing(table)
 
 
@@ -61,7 +66,7 @@ def implied_listing(layers: Sequence[Layer]) -> Listing:
     if first.table.has("image") and (first.format == "SpaceNet" or _has_bare_images(first)):
         ids = as_text(first.table.column("image")).drop_nulls().unique(maintain_order=True)
         note = f"The images are those of {short_name(first.table)}, which has a row for one with nothing on it too."
-        return replace(listing_of(first.table.name, ids), log=ReadLog(notes=(note,)))
+        return listing_of(first.table.name, ids, note)
     for layer in layers[1:]:
         if layer.listing and layer.listing.complete and layer.format in ("YOLO", "COCO"):
             return layer.listing
