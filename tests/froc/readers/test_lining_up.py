@@ -155,6 +155,7 @@ def test_a_list_names_the_ids_of_a_table(tmp_path):
 
 
 ON_IMAGES = {"image": ["1", "2", "3", "4"]}
+ON_ONE = {"image": ["1"] * 4}
 
 
 @pytest.mark.parametrize(
@@ -248,3 +249,13 @@ def test_two_columns_of_words_that_split_the_targets_differently_stop():
 @pytest.mark.parametrize("listed", [{"a", "b"}, pl.Series(["a", "b"]), {"ID": ["a", "b"], "site": [1, 2]}])
 def test_a_list_of_images_in_any_form(listed):
     assert hits({"image": BOTH_FIRST}, {"image": TOLD_APART}, listed) == 1
+
+
+def test_an_unread_column_stops_only_where_a_hit_crosses_it():
+    marks, targets = ON_ONE | {"Art": BOTH_FIRST}, ON_ONE | {"Baumart": TOLD_APART}
+    with pytest.raises(InputError, match="--columns class=Baumart,class=Art"):
+        match(marks, targets, ["1"])
+    assert hits(marks, targets, ["1"], columns="class=Baumart,class=Art") == 1
+    assert hits(marks, targets, ["1"], as_given=True) == 2
+    assert hits(ON_ONE | {"texture": ["a", "a", "b", "b"]}, ON_ONE | {"texture": ["a", "a", "b", "b"]}, ["1"]) == 2
+    assert hits(ON_ONE | {"annotator": BOTH_FIRST}, ON_ONE | {"annotator": TOLD_APART}, ["1"]) == 2

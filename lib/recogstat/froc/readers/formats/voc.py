@@ -38,7 +38,8 @@ def read(source: Source) -> Layer:
     frame = pl.from_dicts(records, infer_schema_length=None) if records else pl.DataFrame(schema=EMPTY_SCHEMA)
     table = read_table(frame, SPELLINGS, source.options.renames, role=str(source.path))
     table = _with_meanings(table.described_by(lambda row: "{}, object {}".format(*places[row])))
-    return Layer(table, "Pascal VOC", named_by_file=True, listing=listing_of(source.path, images, **sizes))
+    listing = listing_of(source.path, images, width=sizes["width"], height=sizes["height"])
+    return Layer(table, "Pascal VOC", named_by_file=True, listing=listing)
 
 
 def _with_meanings(table: Table) -> Table:
