@@ -309,3 +309,20 @@ def test_reference_sets_are_sound_and_their_faults_are_found(reference):
             froc.match(marks.with_columns(**change), *truth, radius=6)
     ids = marks["image"].unique().sort()
     assert froc.match(marks.with_columns(pl.col("image").replace(ids, ids.reverse())), *truth, radius=6).at_chance
+
+
+def test_targets_that_two_people_drew_stop():
+    spots = {"x": [50.0 * each for each in range(12)], "y": [7.0] * 12}
+    marks = spots | {"score": [0.5] * 12}
+    twice = {"x": spots["x"] * 2, "y": [7.0] * 12 + [8.0] * 12, "annotator": ["ann"] * 12 + ["bob"] * 12}
+    with pytest.raises(InputError, match="under another 'annotator'"):
+        froc.match(marks, twice, radius=3)
+    assert froc.match(marks, spots | {"annotator": ["ann", "bob"] * 6}, radius=3).counts["hits"] == 12
+
+
+@pytest.mark.parametrize(("unmarked", "is_named"), [(range(40, 50), True), (range(0, 50, 5), False)])
+def test_marks_that_stop_before_the_last_images_are_named(unmarked, is_named):
+    marked = [image for image in range(50) if image not in unmarked]
+    marks = {"image": marked, "score": [0.5] * 40, "hit": [True] * 40}
+    matches = froc.match(marks, images={"image": list(range(50)), "targets": [1] * 50})
+    assert any("have no mark" in warning for warning in matches.log.warnings) == is_named

@@ -12,7 +12,7 @@ from recogstat.froc.matching.assignment import Assignment, assign
 from recogstat.froc.matching.checks.alignment import check_alignment
 from recogstat.froc.matching.checks.marks import check_score_order, note_stray_classes, note_unmarked_images
 from recogstat.froc.matching.checks.radius import check_radius
-from recogstat.froc.matching.checks.repeats import check_repeats
+from recogstat.froc.matching.checks.repeats import check_raters, check_repeats
 from recogstat.froc.matching.checks.units import check_heading_units, check_same_ground, check_within_images
 from recogstat.froc.matching.checks.unread import check_unread_depth, check_unread_outline
 from recogstat.froc.matching.conventions import Convention
@@ -158,6 +158,7 @@ class ByPosition(Matcher):
         check_unread_outline(targets, truth_table, table, journal)
         check_unread_outline(marks, table, truth_table, journal)
         check_repeats(targets, truth_table, journal)
+        check_raters(targets, truth_table, self.rule, journal)
         check_repeats(marks, table, journal)
         check_same_ground(marks, targets, (short_name(table), short_name(truth_table)), journal)
         check_radius(marks, targets, short_name(truth_table), self.rule, journal)

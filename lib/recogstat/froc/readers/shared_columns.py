@@ -12,6 +12,7 @@ import polars as pl
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.froc.readers.classes import class_headings, folded
+from recogstat.froc.readers.headings import IMAGE_KEYS
 from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.tables import Table, as_text, simplify
 from recogstat.words import count
@@ -52,6 +53,8 @@ def check_one_scene(targets: Table, marks: Table) -> None:
 
 def doubts_about_hits(targets: Table, marks: Table, target_rows: Array, mark_rows: Array) -> list[str]:
     """A sentence for each shared column in which a mark differs from the target that it hit."""
+    if marks.dismissed & {*IMAGE_KEYS, "class", "z"}:  # the user has answered already
+        return []
     doubts = []
     for headings in _shared_headings(targets, marks):
         if DETAIL_HEADING.search(simplify(headings[0])):
@@ -63,7 +66,8 @@ def doubts_about_hits(targets: Table, marks: Table, target_rows: Array, mark_row
             doubts.append(
                 f"In {count(crossed, 'hit')}, {short_name(marks)} differs from {short_name(targets)} in "
                 f"{examples(headings)}, which was not used. If it is a class, add --columns "
-                f"{_choice('class', headings)}. If it tells images apart, head it view in every file."
+                f"{_choice('class', headings)}. If it tells images apart, add --columns "
+                f"{_choice('view', headings)}."
             )
     return doubts
 

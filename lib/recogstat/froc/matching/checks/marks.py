@@ -17,6 +17,7 @@ FEWEST_DISTINCT_SCORES = 4
 REVERSED_SHARE = 0.35
 MISSING_LEVEL = 1e-3
 MARKS_AN_IMAGE = 20  # enough, as a rule, to show that every image has one
+FEWEST_AFTER_THE_END = 5
 USUAL_STRAY_SHARE = 0.1
 
 
@@ -45,7 +46,7 @@ def spaced(rows: Array) -> Array:
 
 
 def note_unmarked_images(matches: Matches, journal: Journal) -> None:
-    """Warn if most images with targets have no mark, or over twice as many as the other images explain."""
+    """Warn if most images with targets have no mark, or all the last, or over twice as many as the others explain."""
     images, targets = matches.images, per_image(matches, matches.targets)
     has_target = targets > 0
     if per_image(matches, evenly(matches.marks, MARKS_AN_IMAGE * images.height))[has_target].all():
@@ -55,7 +56,8 @@ def note_unmarked_images(matches: Matches, journal: Journal) -> None:
     observed, tried = int(unmarked.sum()), int(has_target.sum())
     if not observed:
         return
-    if observed <= tried / 2:
+    orders = (np.arange(images.height), np.argsort(images["file_row"].to_numpy()))
+    if observed <= tried / 2 and not any(stop_early(marks[order], has_target[order]) for order in orders):
         marked = has_target & ~unmarked
         hits = per_image(matches, matches.hits)
         all_missed = (1 - detection_probability(hits[marked], targets[marked])) ** targets[has_target]
@@ -69,6 +71,14 @@ def note_unmarked_images(matches: Matches, journal: Journal) -> None:
         f"{np.count_nonzero(marks == 0):,} of {images.height:,} images have no mark, among them {observed:,} with "
         f"targets ({examples(images['image'].filter(unmarked))}). Check that the detector ran on all of them."
     )
+
+
+def stop_early(marks: Array, has_target: Array) -> bool:
+    """Whether more images with targets follow the last mark than the images before it explain, as if a run died."""
+    end = np.flatnonzero(marks)[-1] + 1
+    before, after = has_target[:end], int(has_target[end:].sum())
+    chance = (np.count_nonzero(marks[:end][before] == 0) + 1) / (before.sum() + 2)
+    return after >= FEWEST_AFTER_THE_END and chance**after < MISSING_LEVEL
 
 
 def per_image(matches: Matches, rows: Columns) -> Array:

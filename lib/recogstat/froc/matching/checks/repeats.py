@@ -1,13 +1,17 @@
 """Rows that come twice, as when a file was joined to itself."""
 
+import re
+
 import numpy as np
 
 from recogstat.estimate import Array
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import shapes_of
+from recogstat.froc.matching.checks.unread import unread
 from recogstat.froc.matching.journal import Journal
+from recogstat.froc.matching.rules import Rule, placed
 from recogstat.froc.readers.layer import short_name
-from recogstat.tables import Table
+from recogstat.tables import Table, as_text
 from recogstat.words import count
 
 SAMPLED_MARKS = 1000
@@ -15,6 +19,8 @@ SAMPLED_TARGETS = 10_000
 FEWEST_REPEATED = 10
 FEWEST_IF_ALL_REPEAT = 4
 REPEATED_SHARE = 0.1
+RATER = re.compile(r"(reader|rater|annotator|labell?er|observer|radiologist|rad|expert)(id|name)?")
+SHARED_BY_RATERS = 0.5
 # Square roots of primes, so that different rows have different weighted sums.
 WEIGHTS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37])
 
@@ -43,6 +49,22 @@ def check_repeats(rows: Columns, table: Table, journal: Journal) -> None:
         journal.warnings.append(
             f"{short_name(table)} lists at least {count(repeated, 'target')} twice: {example}. "
             "Each row counts, so delete a repeat that is no second target."
+        )
+
+
+def check_raters(targets: Columns, table: Table, rule: Rule, journal: Journal) -> None:
+    """Doubt a truth in which several people have each drawn the same things, so that each would count several times."""
+    raters = unread(table, RATER)
+    if raters is None or rule.criterion == "inside":
+        return
+    rater = as_text(raters).to_numpy()[targets["row"]]
+    rows = np.arange(min(len(rater), SAMPLED_MARKS))
+    pairs = rule.on_targets(placed(targets, rows), targets)
+    shared = len(np.unique(pairs.mark[rater[pairs.mark] != rater[pairs.target]]))
+    if shared >= max(FEWEST_REPEATED, SHARED_BY_RATERS * len(rows)):
+        journal.doubt(
+            f"{shared / len(rows):.0%} of the targets of {short_name(table)} repeat a target under another "
+            f"{raters.name!r}. Merge those into one row for each target, or keep one person's rows."
         )
 
 
