@@ -190,3 +190,24 @@ def test_a_column_of_mates():
     assert rank_one(gallery.read(table)) == 0.5
     with pytest.raises(InputError, match="row 1: genuine contradicts"):
         gallery.read(table | {"probe_subject": list("aabb")})
+
+
+def test_intervals_for_places_allow_for_neighbours_that_fail_together():
+    rng, size = np.random.default_rng(0), 300
+    frames = rng.permutation(size)
+    is_mate = np.abs(frames[:, None] - frames) <= 2
+
+    def system():
+        """Half of the frames succeed, in stretches."""
+        succeeds = np.convolve(rng.normal(size=size + 7), np.ones(8), "valid")[frames] > 0
+        return Scores.from_matrix(
+            rng.random(is_mate.shape) + is_mate * np.where(succeeds, 1, -0.1)[:, None], mask=is_mate
+        )
+
+    covered = []
+    for _ in range(60):
+        one, other = system(), system()
+        intervals = (gallery.cmc(one)[0], retrieval(one).cmc[0], gallery.compare(one, other).accuracy.estimate[0])
+        covered.append([each.low <= truth <= each.high for each, truth in zip(intervals, (0.5, 0.5, 0))])
+    assert (np.mean(covered, axis=0) >= 0.88).all()
+    assert "runs of them" in one.log.notes[-1]

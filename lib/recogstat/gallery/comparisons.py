@@ -85,7 +85,7 @@ def compare(first: Scores, second: Scores, ranks: Sequence[int] = RANKS, *, leve
     contributions, weights = difference_by_subject(
         first, second, probed, lambda each: within_rank(each.ranks, at_ranks)
     )
-    accuracy = paired_difference(contributions, weights, level)
+    accuracy = paired_by_cluster(first, probed, contributions, weights, level)
     disagreements = np.count_nonzero(np.abs(contributions) > ROUNDING, axis=1)
     p_value = float(accuracy.p_value[0]) if kept else np.nan
     return Comparison(first.name, second.name, first.size, len(probed), kept, accuracy, disagreements, p_value)
@@ -157,6 +157,15 @@ def difference_by_subject(
     mean_of_both = (first_parts.sum(axis=1) + second_parts.sum(axis=1)) / 2
     contributions = first_parts - second_parts - np.outer(mean_of_both, first_weights - second_weights)
     return contributions, (first_weights + second_weights) / 2
+
+
+def paired_by_cluster(first: Scores, subjects: Array, contributions: Array, weights: Array, level: float) -> Difference:
+    """The interval for what `difference_by_subject` gives. Places are first summed over each run of neighbours."""
+    runs, run = np.unique(first.who.cluster_of(positions(subjects, first.who.subjects)), return_inverse=True)
+    if 1 < len(runs) < len(subjects):
+        contributions = np.reshape([np.bincount(run, row) for row in contributions], (-1, len(runs)))
+        weights = np.bincount(run, weights)
+    return paired_difference(contributions, weights, level)
 
 
 def mean_by_subject(scores: Scores, subjects: Array, outcomes: Array) -> tuple[Array, Array]:

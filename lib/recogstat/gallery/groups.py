@@ -112,6 +112,9 @@ def by_group(
     standings = scores.standings
     similarity = scores.sign * threshold
     mated = subject[scores.who.mate >= 0]
+    cluster = np.arange(len(ids))
+    if scores.who.runs is not None:
+        cluster[mated] = len(ids) + standings.cluster
     if search.mates_left_out:
         unmated, best_non_mate = mated, standings.top[:, 0]
     else:
@@ -119,9 +122,9 @@ def by_group(
     false_positive = best_non_mate >= similarity
     missed = 1 - standings.first * (standings.mate >= similarity)
     rank_1, fpirs, fnirs = adjusted(
-        rates(standings.first, mated, group, level),
-        rates(false_positive, unmated, group, level),
-        rates(missed, mated, group, level),
+        rates(standings.first, mated, group, cluster, level),
+        rates(false_positive, unmated, group, cluster, level),
+        rates(missed, mated, group, cluster, level),
     )
     ungrouped = int(np.sum(group[subject] < 0))
     return Groups(names, float(threshold), float(false_positive.mean()), rank_1, fpirs, fnirs, ungrouped)
@@ -151,8 +154,8 @@ def shared_threshold(search: OpenSet, fpir: float | None, groups: int) -> float:
     return search.at(min(measurable, default=max(USUAL_RATES))).threshold
 
 
-def rates(outcome: Array, subject: Array, group: Array, level: float) -> GroupRates:
-    """The mean outcome of each group's searches. `subject` has an entry for each search, `group` for each subject."""
+def rates(outcome: Array, subject: Array, group: Array, cluster: Array, level: float) -> GroupRates:
+    """The mean outcome of each group's searches. `group` and `cluster` have an entry for each subject."""
     count = group.max() + 1
     grouped = group[subject] >= 0
     outcome, subject = outcome[grouped].astype(float), subject[grouped]
@@ -162,11 +165,12 @@ def rates(outcome: Array, subject: Array, group: Array, level: float) -> GroupRa
     share = ratio(events, searches)
     others = ratio(events.sum() - events, searches.sum() - searches)
 
-    siblings = np.bincount(subject)[subject] - 1  # each search's fellows from the same subject
+    units, unit = np.unique(cluster[subject] * count + group[subject], return_inverse=True)
+    siblings = np.bincount(unit)[unit] - 1  # each search's fellows from the same cluster and group
     mean_siblings = ratio(np.bincount(group[subject], siblings, count), searches)
-    trials = searches / (1 + mean_siblings * intraclass_correlation(outcome, subject, siblings))
+    trials = searches / (1 + mean_siblings * intraclass_correlation(outcome, unit, siblings))
     p_values = [fisher_test(*each) for each in zip(share, trials, others, np.nansum(trials) - trials)]
-    estimate = wilson(share, trials, level, np.maximum(subjects - 1, 1))
+    estimate = wilson(share, trials, level, np.maximum(np.bincount(units % count, minlength=count) - 1, 1))
     return GroupRates(estimate, others, searches, subjects, np.array(p_values))
 
 

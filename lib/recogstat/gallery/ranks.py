@@ -38,7 +38,7 @@ def cmc(scores: Scores, *, level: float = 0.95) -> Estimate:
     ranks = scores.ranks
     value = share_within_each_rank(ranks)
     trials: Array | int = len(ranks.subject)
-    if ranks.subjects < len(ranks.subject):
+    if ranks.clusters < len(ranks.cluster):
         # How much a subject's probes are alike changes slowly with rank, so a few ranks are enough to measure it.
         measured = np.union1d(np.arange(1, FIRST_RANKS + 1), np.geomspace(1, ranks.depth, 40).round())
         measured = measured[measured <= ranks.depth]
@@ -80,7 +80,7 @@ def exact_accuracy(ranks: Ranks, sizes: Array, rank: int, level: float) -> Estim
     """
     interval = mean_chance(exact_chances(ranks, sizes, rank), ranks, level)
     low = interval.low
-    if ranks.subjects < len(ranks.subject):
+    if ranks.clusters < len(ranks.cluster):
         # A lower bound for one rank holds for all later ones, where too few errors may be left to narrow it.
         for earlier in range(1, min(rank, FIRST_RANKS + 1)):
             low = np.maximum(low, mean_chance(exact_chances(ranks, sizes, earlier), ranks, level).low)
@@ -132,7 +132,7 @@ def mean_chance(chances: Array, ranks: Ranks, level: float) -> Estimate:
 
 def independent_probes(chances: Array, ranks: Ranks) -> Array:
     """The effective sample size of each row of `chances`."""
-    return effective_probes(chances, ranks.subject)
+    return effective_probes(chances, ranks.cluster)
 
 
 def effective_probes(chances: Array, subject: Array) -> Array:
@@ -163,7 +163,7 @@ def effective_subjects(subject: Array) -> float:
 
 
 def degrees_of_freedom(ranks: Ranks) -> float:
-    return max(effective_subjects(ranks.subject) - 1, 1)
+    return max(effective_subjects(ranks.cluster) - 1, 1)
 
 
 def log_choose(n: Array | float, k: Array | float) -> Array:

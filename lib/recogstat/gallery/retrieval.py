@@ -6,16 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import digamma
 
-from recogstat.estimate import (
-    Array,
-    Difference,
-    Estimate,
-    clustered_variance,
-    effective_trials,
-    paired_difference,
-    wilson,
-)
-from recogstat.gallery.comparisons import difference_by_subject, probed_in_both
+from recogstat.estimate import Array, Difference, Estimate, clustered_variance, effective_trials, wilson
+from recogstat.gallery.comparisons import difference_by_subject, paired_by_cluster, probed_in_both
 from recogstat.gallery.ranks import degrees_of_freedom, mean_chance
 from recogstat.gallery.scoring.mate_ranks import MateRanks, mate_ranks
 from recogstat.gallery.scoring.scores import Scores
@@ -101,7 +93,7 @@ def retrieval(scores: Scores, *, level: float = 0.95) -> Retrieval:
     at_each_mate, just_before = _precisions(mates)
     means = np.array([at_each_mate, (at_each_mate + just_before) / 2])
     value = means.mean(axis=1)
-    trials = effective_trials(value, clustered_variance(means, ranks.subject), ranks.subjects)
+    trials = effective_trials(value, clustered_variance(means, ranks.cluster), ranks.clusters)
     plain, trapezoid = wilson(value, trials, level, degrees_of_freedom(ranks))
     return Retrieval(
         cmc=mean_chance(within, ranks, level),
@@ -153,7 +145,8 @@ def compare_retrieval(
         average_precision, _ = _precisions(mates)
         return np.array([*(chance for rank, chance in within if rank in kept), average_precision])
 
-    difference = paired_difference(*difference_by_subject(first, second, shared, outcomes), level)
+    contributions, weights = difference_by_subject(first, second, shared, outcomes)
+    difference = paired_by_cluster(first, shared, contributions, weights, level)
     return RetrievalComparison(first.name, second.name, len(shared), kept, difference[:-1], difference[-1])
 
 

@@ -180,6 +180,7 @@ class AllPairs:
             size=self.size,
             depth=self.size,
             subject=self.who.mate[mated],
+            cluster=self.who.cluster_of(self.who.mate[mated]),
             mate=np.where(failed, -np.inf, mate[mated].astype(float)),
             ahead=np.where(failed, self.size - 1, ahead[mated].astype(np.int64)),
             tied=np.where(failed, 0, tied[mated].astype(np.int64)),

@@ -177,8 +177,10 @@ def _describe(all_pairs: AllPairs) -> ReadLog:
     if pairs.mask is not None:
         notes.append("The mask says which pairs are mates.")
     if pairs.overlapping:
+        runs = np.unique(pairs.who.cluster_of(pairs.who.probed))
         notes.append(
             "The probes' mates overlap, as places within a tolerance do. So a gallery's size counts templates, "
-            "and a probe's rank is that of its best mate."
+            "and a probe's rank is that of its best mate. Neighbours tend to fail together, so intervals take "
+            f"{count(len(runs), 'run')} of them as the independent units."
         )
     return ReadLog(notes=tuple(notes))

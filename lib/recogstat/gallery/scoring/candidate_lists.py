@@ -59,6 +59,7 @@ class CandidateLists:
             size=self.size,
             depth=self.depth,
             subject=self.who.mate[mated],
+            cluster=self.who.cluster_of(self.who.mate[mated]),
             mate=np.where(failed, -np.inf, self.mate)[mated],
             ahead=np.where(failed, self.size - 1, ahead)[mated],
             tied=tied[mated],

@@ -27,6 +27,8 @@ class Identities(Result):
         Each probe's position in `subjects`, or -1 if it has no mate.
     anonymous
         Whether the input had no ids, so that these only number its rows and columns.
+    runs
+        Where subjects are places with overlapping mates, the run of neighbours that each belongs to.
     """
 
     subjects: Array
@@ -34,6 +36,7 @@ class Identities(Result):
     owner: Array
     mate: Array
     anonymous: bool = False
+    runs: Array | None = None
 
     @classmethod
     def from_ids(cls, probes: Array, templates: Array) -> "Identities":
@@ -62,6 +65,10 @@ class Identities(Result):
         """How many templates each subject has."""
         return read_only(np.bincount(self.owner, minlength=len(self.subjects)))
 
+    def cluster_of(self, subjects: Array) -> Array:
+        """The independent unit that each of some subjects belongs to: its run, or else itself."""
+        return subjects if self.runs is None else self.runs[subjects]
+
     def probes_of(self, subjects: Array) -> Array:
         """The probes of some subjects, in the input's order."""
         wanted = np.zeros(len(self.subjects) + 1, bool)  # the last entry stands for no mate
@@ -84,7 +91,9 @@ class Identities(Result):
     def part(self, subjects: Array, rows: Array) -> "Identities":
         """Some subjects with one template each, and some of their probes."""
         mate = positions(self.mate[rows], subjects)
-        return Identities(self.subjects[subjects], self.probes[rows], np.arange(len(subjects)), mate, self.anonymous)
+        runs = None if self.runs is None else self.runs[subjects]
+        owner = np.arange(len(subjects))
+        return Identities(self.subjects[subjects], self.probes[rows], owner, mate, self.anonymous, runs)
 
     def _shown(self) -> dict[str, Any]:
         return {"subjects": self.subjects, "probes": self.probes}

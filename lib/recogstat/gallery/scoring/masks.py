@@ -9,6 +9,8 @@ from recogstat.gallery.scoring.pairs import MATE, Marked, Pairs
 from recogstat.gallery.scoring.samples import Samples, as_text
 
 MOST_MATES = 0.75  # of all pairs; even a gallery of two subjects has about half
+OVERLAPS_A_RUN = 3  # a run is at least this many times as long as the stretch that one probe's mates cover
+FEWEST_RUNS = 5
 
 
 def pair_by_mask(codes: Array, probes: Samples, templates: Samples, place: str) -> Pairs:
@@ -27,14 +29,34 @@ def pair_by_mask(codes: Array, probes: Samples, templates: Samples, place: str) 
         _refuse_contradiction(mask, mate_column, probes.subjects, template_ids, place)
     else:
         leader = _implied_subjects(mask, shape)
-    overlapping = leader is None
     leaders, owner = np.unique(np.arange(shape[1]) if leader is None else leader, return_inverse=True)
 
     subjects = template_ids[leaders]
     mate = np.where(mate_column >= 0, owner[mate_column], -1)
     own_ids = _numbered("row ", shape[0]) if probes.subjects is None else probes.subjects
-    who = Identities(subjects, np.where(mate >= 0, subjects[mate], own_ids), owner, mate, anonymous)
-    return Pairs(who, mask, overlapping)
+    runs = _runs(mask, mate, shape[1]) if leader is None else None
+    return Pairs(Identities(subjects, np.where(mate >= 0, subjects[mate], own_ids), owner, mate, anonymous, runs), mask)
+
+
+def _runs(mask: Marked, place_of_probe: Array, templates: int) -> Array:
+    """Cut the route into runs of places. Neighbours fail together, so only whole runs are nearly independent."""
+    from scipy.sparse import coo_array, csgraph
+
+    row, column = mask.mates()
+    links = coo_array((np.ones(len(row), bool), (place_of_probe[row], column)), (templates, templates))
+    neighbours = (links + links.T).tocsr()
+    # This order keeps neighbours together, however the file orders them.
+    route = csgraph.reverse_cuthill_mckee(neighbours, symmetric_mode=True)
+    _, stretch = csgraph.connected_components(neighbours)
+    route = route[np.argsort(stretch[route], kind="stable")]
+
+    is_probed = np.isin(np.arange(templates), place_of_probe)
+    places = int(is_probed.sum())
+    overlap = float(neighbours[is_probed][:, is_probed].nnz) / places
+    runs = max(min(places**0.5, places / (OVERLAPS_A_RUN * overlap)), min(places, FEWEST_RUNS))
+    run_of = np.empty(templates, int)
+    run_of[route] = np.maximum(np.cumsum(is_probed[route]) - 1, 0) * round(runs) // places
+    return run_of
 
 
 def _check_share_of_mates(codes: Array, place: str) -> None:

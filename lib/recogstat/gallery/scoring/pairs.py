@@ -71,10 +71,14 @@ class Pairs:
 
     who: Identities
     mask: Marked | None = None
-    overlapping: bool = False  # whether the mask's mates form no subjects, so that each template stands alone
     itself: Array | None = None  # the template that is the same sample as each probe, or -1
     probe_cameras: Array | None = None
     template_cameras: Array | None = None
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether the mask's mates form no subjects, so that each template stands alone."""
+        return self.mask is not None and self.who.runs is not None
 
     @property
     def may_skip(self) -> bool:

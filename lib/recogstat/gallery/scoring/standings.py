@@ -26,6 +26,8 @@ class Ranks(Result):
         Ranks are known up to here. It is `size`, except for candidate lists.
     subject
         The mate's position in `Scores.who.subjects`. The probes of one subject share it.
+    cluster
+        The independent unit for intervals: `subject`, or a run of neighbouring places.
     mate
         The mate's score; -inf if the probe failed or the mate is unlisted.
     ahead, tied
@@ -40,16 +42,17 @@ class Ranks(Result):
     size: int
     depth: int
     subject: Array
+    cluster: Array
     mate: Array
     ahead: Array
     tied: Array
     failed: Array
     unlisted: Array
 
-    @property
-    def complete(self) -> bool:
-        """Whether every rank is known."""
-        return self.depth == self.size
+    @cached_property
+    def clusters(self) -> int:
+        """How many independent units the probes form."""
+        return int(np.count_nonzero(np.bincount(self.cluster)))
 
     @cached_property
     def subjects(self) -> int:
@@ -62,16 +65,11 @@ class Ranks(Result):
         return read_only(((self.ahead == 0) & ~self.failed & ~self.unlisted) / (self.tied + 1))
 
     @cached_property
-    def share_ahead(self) -> Array:
-        """The share of non-mates ahead of each mate. An unlisted mate stands midway among the unlisted."""
-        rivals = max(self.size - 1, 1)
-        share = (self.ahead + self.tied / 2) / rivals
-        return read_only(np.where(self.unlisted, (share + 1) / 2, share))
-
-    @cached_property
     def at_chance(self) -> bool:
         """Whether the mates stand no better than a shuffled pairing would put them, at the top or on average."""
-        share, subject = self.share_ahead[~self.failed], self.subject[~self.failed]
+        share_ahead = (self.ahead + self.tied / 2) / max(self.size - 1, 1)
+        share_ahead[self.unlisted] = (share_ahead[self.unlisted] + 1) / 2  # midway among the unlisted
+        share, subject = share_ahead[~self.failed], self.subject[~self.failed]
         # A set too small for any test is not at chance if its mates lie in the top quarter.
         if not len(share) or share.mean() < 0.25:
             return False
