@@ -31,7 +31,7 @@ def read(source: Source) -> Layer:
     class_list = read_class_list(Path(class_file)) if class_file else None
     rows = split_rows(text, scored=source.role == "detections", pose=bool(class_list and class_list.pose))
 
-    columns = {"image": text.stems.gather(text.file), "class": rows.classes}
+    columns = {"image": text.stems[text.file], "class": rows.classes}
     if rows.scores is not None:
         columns["score"] = rows.scores
     positions, outlines = _positions(rows)

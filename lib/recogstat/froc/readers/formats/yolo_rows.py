@@ -63,7 +63,7 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
     `pose` says that keypoints follow each box, which then cannot be taken for an outline's corners.
     """
     table = text.table({})
-    first = text.field(0)
+    first = text.fields[text.starts]
     classes = first.cast(pl.Float64, strict=False).to_numpy()
     table.refuse(
         ~((classes >= 0) & (classes < 2**31) & (classes == classes.round())),

@@ -12,6 +12,8 @@ from recogstat.froc.readers.images.ids import file_stems, look_up
 from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.tables import Table, as_text, check_spelling, factorized
 
+USUAL_ID_TYPES = (pl.String, pl.Int64, pl.Int32)
+
 
 @dataclass(frozen=True, eq=False)
 class Images:
@@ -21,24 +23,23 @@ class Images:
     frame: pl.DataFrame  # `image` and its `file_row`; where known, `width`, `height`, `area_km2`, `picture`, `group`
     grouped_by: str | None = None  # the heading that the groups come from
 
-    @property
+    @cached_property
     def order(self) -> Array:
         """Each image's row in the table."""
         return self.frame["file_row"].to_numpy()
 
     def labels(self) -> dict[str, pl.Series]:
         """Every column that the images can be split by."""
-        rows = self.frame["file_row"]
-        return {name: column.gather(rows) for name, column in self.table.labels().items()}
+        return {name: column[self.order] for name, column in self.table.labels().items()}
 
     def locate(self, layer: Layer, skip_unlisted: bool) -> Layer:
         """The layer with each row's image, which is -1 for one that is not listed."""
         table = layer.table
-        layer = replace(layer, rows=np.arange(len(table)))
+        layer = replace(layer, rows=np.arange(len(table), dtype=np.int32))
         if not len(table) or (not table.has("image") and self.frame.height == 1):
             return replace(layer, image=np.zeros(len(table), np.int64))
         has_own_names = layer.named_by_file or (layer.listing and layer.listing.table is not self.table)
-        if not has_own_names and table.column("image").dtype in (pl.String, pl.Int64, pl.Int32):
+        if not has_own_names and table.column("image").dtype in USUAL_ID_TYPES:
             # Usually each cell is in the list just as it stands, which is quick to find.
             cells, spread = factorized(table.column("image"))
             positions = [self._position_of_cell.get(cell) for cell in cells.to_list()]
@@ -48,12 +49,12 @@ class Images:
 
     @cached_property
     def _position_of_cell(self) -> dict[object, int]:
-        cells = self.table.column("image").gather(self.frame["file_row"]).to_list()
+        cells = self.table.column("image")[self.order].to_list()
         return dict(zip(cells, range(len(cells))))
 
     def _locate_by_any_name(self, layer: Layer, skip_unlisted: bool) -> Layer:
         table = layer.table
-        ids, id_of_row = table.ids("image")
+        ids, id_of_row = _ids_by_run(table) if layer.named_by_file else table.ids("image")
         lookup = look_up(ids, layer, self.table)
         image = np.where(lookup.positions < 0, -1, np.argsort(self.order)[lookup.positions])[id_of_row]
         if lookup.found < len(ids):
@@ -78,31 +79,48 @@ class Images:
         )
 
 
+def _ids_by_run(table: Table) -> tuple[pl.Series, Array]:
+    """As `table.ids`, but quicker where each image's rows stand together, as those of a file do."""
+    lengths = table.column("image").rle().struct.field("len").to_numpy().astype(np.int64)
+    ids, id_of_run = table.take(np.cumsum(lengths) - lengths).ids("image")
+    return ids, np.repeat(id_of_run, lengths)
+
+
 def read_images(table: Table, area_km2: float | None) -> Images:
     """Check a list of images, and work out their areas. `area_km2` is that of all together."""
     if not len(table):
         raise InputError(f"{table.name}: no image is listed. List every image that was searched.")
-    ids, id_of_row = table.ids("image")
-    if len(ids) < len(table):
-        table.refuse(
-            ~pl.Series(id_of_row).is_first_distinct(),
-            lambda row: (
-                f"image {ids[int(id_of_row[row])]!r} is listed twice. List each image once or, if two columns tell "
-                "them apart, add --columns image=FIRST+SECOND."
-            ),
-        )
+    ids, order = _sorted_ids(table)
     if not table.has("picture") and table.has("file") and table.candidates["file"] != table.candidates["image"]:
         table = table.assign({"picture": table.candidates["file"][0]})
 
-    order = np.argsort(id_of_row)
     columns: dict[str, Array | pl.Series] = {"image": ids, "file_row": order}
     columns |= {side: sizes[order] for side, sizes in _sizes(table).items()}
     areas = _areas(table, area_km2)
     if areas is not None:
         columns["area_km2"] = areas[order]
     if table.has("picture"):
-        columns["picture"] = as_text(table.column("picture")).gather(order)
+        columns["picture"] = as_text(table.column("picture"))[order]
     return Images(table, pl.DataFrame(columns))
+
+
+def _sorted_ids(table: Table) -> tuple[pl.Series, Array]:
+    """The ids, and the row of each."""
+    cells = table.column("image")
+    if not cells.dtype.is_integer() or cells.has_nulls():
+        table.ids("image")  # refuses a cell that is no id
+    text = as_text(cells)
+    order = text.arg_sort().to_numpy().astype(np.int64)
+    ids = text[order]
+    if (ids[1:] == ids[:-1]).any():
+        table.refuse(
+            ~text.is_first_distinct(),
+            lambda row: (
+                f"image {text[row]!r} is listed twice. List each image once or, if two columns tell them apart, add "
+                "--columns image=FIRST+SECOND."
+            ),
+        )
+    return ids, order
 
 
 def _sizes(table: Table) -> dict[str, Array]:
