@@ -14,7 +14,7 @@ from recogstat.froc.matching.checks.marks import check_score_order, note_stray_c
 from recogstat.froc.matching.checks.radius import check_radius
 from recogstat.froc.matching.checks.repeats import check_raters, check_repeats
 from recogstat.froc.matching.checks.units import check_heading_units, check_same_ground, check_within_images
-from recogstat.froc.matching.checks.unread import check_unread_depth, check_unread_outline
+from recogstat.froc.matching.checks.unread import check_hits_agree, check_unread_depth, check_unread_outline
 from recogstat.froc.matching.conventions import Convention
 from recogstat.froc.matching.journal import Journal
 from recogstat.froc.matching.matches import Matches, Outcome
@@ -26,7 +26,6 @@ from recogstat.froc.matching.statements import conventions_applied
 from recogstat.froc.readers import Coordinates, Layer, Study
 from recogstat.froc.readers.coordinates import DEGREES
 from recogstat.froc.readers.layer import short_name
-from recogstat.froc.readers.shared_columns import doubts_about_hits
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
@@ -146,7 +145,9 @@ class ByPosition(Matcher):
         self._check_inputs(marks, layer, journal)
         excused = None if self.study.lvis is None else lvis.excused(marks, self.truth.targets, self.study.lvis)
         assignment = assign(marks, self.truth, self.rule, self.convention, excused)
-        self._check_hits(marks, assignment.takers[0], layer, journal)
+        takers = assignment.takers[0]
+        hit_rows = marks["row"][takers[takers >= 0]], self.truth.targets["row"][takers >= 0]
+        check_hits_agree(layer.table, self.truth_layer.table, hit_rows, journal)
         return self._with_outcomes(marks, assignment), self._with_scores(marks, assignment), assignment.on_target
 
     def _check_inputs(self, marks: Columns, layer: Layer, journal: Journal) -> None:
@@ -164,11 +165,6 @@ class ByPosition(Matcher):
         check_radius(marks, targets, short_name(truth_table), self.rule, journal)
         if not self._coordinates().crs:
             check_within_images(marks, targets, self.study.images.frame, short_name(table), journal)
-
-    def _check_hits(self, marks: Columns, takers: Array, layer: Layer, journal: Journal) -> None:
-        target_rows, mark_rows = self.truth.targets["row"][takers >= 0], marks["row"][takers[takers >= 0]]
-        for doubt in doubts_about_hits(self.truth_layer.table, layer.table, target_rows, mark_rows):
-            journal.doubt(doubt)
 
     def _with_outcomes(self, marks: Columns, assignment: Assignment) -> Columns:
         takers = assignment.takers[0]

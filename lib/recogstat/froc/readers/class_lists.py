@@ -12,7 +12,6 @@ USUAL_NAMES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names")
 
 @dataclass(frozen=True)
 class ClassList:
-    path: Path
     names: dict[str, str]  # by id
     pose: bool = False  # whether the data set's rows have keypoints
 
@@ -36,7 +35,7 @@ def read_class_list(path: Path) -> ClassList:
         raise InputError(
             f"{path}, line {names.index('') + 1}: the line is blank. Write one name a line, from that of class 0 on."
         )
-    return ClassList(path, {str(index): name for index, name in enumerate(names)})
+    return ClassList({str(index): name for index, name in enumerate(names)})
 
 
 def _from_yaml(path: Path, text: str) -> ClassList:
@@ -52,4 +51,4 @@ def _from_yaml(path: Path, text: str) -> ClassList:
         names = {str(index): name for index, name in enumerate(names)}
     if not isinstance(names, dict) or not names or not all(isinstance(name, str) for name in names.values()):
         raise InputError(f"{path}: the classes are not named. Add a line such as names: [car, bus].")
-    return ClassList(path, names, pose="kpt_shape" in settings)
+    return ClassList(names, pose="kpt_shape" in settings)

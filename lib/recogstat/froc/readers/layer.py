@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from recogstat.estimate import Array
-from recogstat.froc.readers.headings import POSITION_COLUMNS
+from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, POSITION_COLUMNS
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, simplify
 
@@ -22,11 +22,16 @@ def fixed_table(name: object, columns: Mapping[str, Any], describe_row: Callable
     return table
 
 
-def with_cvat_rotation(table: Table, heading: str) -> Table:
-    """CVAT's rotation is in degrees and about the box's centre, so the user need not be asked."""
-    if heading not in table.frame or "angle" in table.dismissed:
+def with_fixed_meanings(table: Table, meanings: Mapping[str, str | None], rotation: str) -> Table:
+    """For a format that settles what its usual keys mean. Of the others, a `height` or a `frame` is only a label.
+
+    CVAT writes the `rotation` key in degrees, about the box's centre, so the user need not be asked.
+    """
+    meanings = {**dict.fromkeys(table.candidates.keys() - ATTRIBUTE_COLUMNS.keys()), **meanings}
+    table = table.assign({plain: heading for plain, heading in meanings.items() if plain not in table.renamed})
+    if rotation not in table.frame or "angle" in table.dismissed:
         return table
-    degrees = table.assign({"angle": heading}).numbers("angle", gaps=True)  # only its boxes have one
+    degrees = table.assign({"angle": rotation}).numbers("angle", gaps=True)  # only its boxes have one
     table = table.assign({"angle": None}).with_columns({"angle_degrees": np.where(np.isnan(degrees), 0, degrees)})
     table.renamed |= {"angle_degrees"}
     return table

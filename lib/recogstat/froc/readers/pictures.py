@@ -9,7 +9,7 @@ import numpy as np
 
 from recogstat.errors import InputError, check_limit
 from recogstat.estimate import Array
-from recogstat.froc.readers.source import files_and_folders, missing_geo_extra
+from recogstat.froc.readers.source import list_folder, missing_geo_extra
 from recogstat.tables import reading
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def find_picture(folder: str | Path, matches: "Matches", image: str) -> Path | N
 
 def list_pictures(folder: Path) -> dict[str, str]:
     """The name of each picture in a folder, by its stem."""
-    names, _ = files_and_folders(folder)
+    names = list_folder(folder).files
     return {name.rpartition(".")[0]: name for name in names if name.lower().endswith(LISTED_SUFFIXES)}
 
 

@@ -18,14 +18,13 @@ from recogstat.froc.readers.images.checked import read_images
 from recogstat.froc.readers.images.groups import with_groups
 from recogstat.froc.readers.images.keys import with_keys
 from recogstat.froc.readers.images.lists import given_listing, implied_listing, with_sizes
-from recogstat.froc.readers.layer import Layer, Listing
+from recogstat.froc.readers.layer import Layer
 from recogstat.froc.readers.options import Options
 from recogstat.froc.readers.pixels import in_pixels
 from recogstat.froc.readers.reader_studies import split_readings
 from recogstat.froc.readers.shared_columns import check_one_scene, with_shared_classes
 from recogstat.froc.readers.source import Source
 from recogstat.froc.readers.study import LvisLists, Study
-from recogstat.read_log import ReadLog
 from recogstat.tables import check_renames, check_sheets, is_workbook, roles_named
 
 # Their scorers take the images to score from a list, since one folder holds the truth of all splits.
@@ -73,22 +72,16 @@ def _read_inputs(detections: Mapping[str, Any], targets: Any, images: Any, ignor
     _check_one_truth(list(systems.values()), truth)
     tables = [each.table for each in (*layers, listing) if each]
     check_renames([entry for entry in options.renames if not entry.lower().endswith("=none")], SPELLINGS, tables)
-    listing, layers, log = _with_listing(listing, layers, options)
-    listed = read_images(with_sizes(listing.table, layers), options.area_km2)
-    pictures = Path(options.pictures) if options.pictures else listing.pictures
-    return Study(systems, truth, regions, listed, pictures=pictures, shared_log=log).with_layers(layers)
 
-
-def _with_listing(
-    listing: Listing | None, layers: list[Layer], options: Options
-) -> tuple[Listing, list[Layer], ReadLog]:
-    """Settle which columns name the images and then, if no list of them is given, where it comes from."""
+    # Which columns name the images is settled first, and then, if no list of them is given, where it comes from.
     keyed, log = with_keys(listing.table if listing else None, [layer.table for layer in layers], options)
     if listing:
         listing = replace(listing, table=keyed.pop(0))
     layers = [replace(layer, table=table) for layer, table in zip(layers, keyed)]
     listing = listing or implied_listing(layers)
-    return listing, layers, log + listing.log
+    listed = read_images(with_sizes(listing.table, layers), options.area_km2)
+    pictures = Path(options.pictures) if options.pictures else listing.pictures
+    return Study(systems, truth, regions, listed, pictures=pictures, shared_log=log + listing.log).with_layers(layers)
 
 
 def _or_sheet(given: Any, role: str, beside: Layer) -> Any:

@@ -10,12 +10,9 @@ from itertools import product
 import polars as pl
 
 from recogstat.errors import InputError, examples
-from recogstat.estimate import Array
 from recogstat.froc.readers.classes import class_headings, folded
-from recogstat.froc.readers.headings import IMAGE_KEYS
 from recogstat.froc.readers.layer import Layer, short_name
 from recogstat.tables import Table, as_text, simplify
-from recogstat.words import count
 
 CLASS_HEADING = re.compile(r"class|categ|label|species|genus|taxon|^(object|lesion|target|defect)?(type|kind|name)$")
 # These tell who made a row and how its object looks, in which a mark may well differ from its target.
@@ -23,8 +20,6 @@ REMARK_HEADING = re.compile(
     r"note|comment|remark|descr|annot|author|user|rater|status|check|verif|review|quality|track|size|occlu|trunc|pose"
     r"|colou?r|^id$|^index$|^unnamed|^column\d"
 )
-# So do these, unless they are all that could name the images.
-DETAIL_HEADING = re.compile(r"source|creat|date|stamp|area|(id|no|num|number|index|idx|rank|count)$")
 NUMBER = re.compile(r"-?\d*[.,]?\d+")
 FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
@@ -42,37 +37,16 @@ def with_shared_classes(targets: Layer, marks: Layer) -> tuple[Layer, Layer]:
 
 def check_one_scene(targets: Table, marks: Table) -> None:
     """For files with no image column: stop if they share a column that may be it."""
-    shared = _shared_headings(targets, marks)
+    shared = shared_headings(targets, marks)
     if shared:
         raise InputError(
             f"{targets.name} and {marks.name} have no image column, but the same values in {examples(shared[0])}. "
-            f"If those name the images, add --columns {_choice('image', shared[0])} and list them with --images; if "
-            f"classes, --columns {_choice('class', shared[0])}; if neither, --columns image=none."
+            f"If those name the images, add --columns {as_choice('image', shared[0])} and list them with --images; if "
+            f"classes, --columns {as_choice('class', shared[0])}; if neither, --columns image=none."
         )
 
 
-def doubts_about_hits(targets: Table, marks: Table, target_rows: Array, mark_rows: Array) -> list[str]:
-    """A sentence for each shared column in which a mark differs from the target that it hit."""
-    if marks.dismissed & {*IMAGE_KEYS, "class", "z"}:  # the user has answered already
-        return []
-    doubts = []
-    for headings in _shared_headings(targets, marks):
-        if DETAIL_HEADING.search(simplify(headings[0])):
-            continue
-        ours = as_text(targets.frame[headings[0]][target_rows]).str.to_lowercase()
-        theirs = as_text(marks.frame[headings[-1]][mark_rows]).str.to_lowercase()
-        crossed = int((ours != theirs).sum())
-        if crossed:
-            doubts.append(
-                f"In {count(crossed, 'hit')}, {short_name(marks)} differs from {short_name(targets)} in "
-                f"{examples(headings)}, which was not used. If it is a class, add --columns "
-                f"{_choice('class', headings)}. If it tells images apart, add --columns "
-                f"{_choice('view', headings)}."
-            )
-    return doubts
-
-
-def _shared_headings(targets: Table, marks: Table) -> list[list[str]]:
+def shared_headings(targets: Table, marks: Table) -> list[list[str]]:
     """The heading of each such column, or its two headings. Numbers agree by chance, so they must have one."""
     shared = []
     our_words = _possible_keys(targets)
@@ -119,7 +93,8 @@ def _overlap(ours: set[str], theirs: set[str]) -> bool:
     return bool(ours & theirs) and len(ours & theirs) >= min(len(ours), len(theirs)) / 2
 
 
-def _choice(plain: str, headings: list[str]) -> str:
+def as_choice(plain: str, headings: list[str]) -> str:
+    """What to write after `--columns`."""
     return ",".join(f"{plain}={heading}" for heading in headings)
 
 

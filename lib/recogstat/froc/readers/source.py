@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -49,17 +49,8 @@ class Source:
         return read_bytes(self.path).removeprefix(codecs.BOM_UTF8)
 
     @cached_property
-    def _entries(self) -> tuple[list[str], list[str]]:
-        return files_and_folders(self.path) if self.is_folder else ([], [])
-
-    @property
-    def names(self) -> list[str]:
-        """The files in a folder."""
-        return self._entries[0]
-
-    @property
-    def folders(self) -> list[str]:
-        return self._entries[1]
+    def folder(self) -> "Folder":
+        return list_folder(self.path) if self.is_folder else Folder([], [])
 
     def files(self, kind: str) -> list[str]:
         """A folder's files of one of the `KINDS`, if no other kind has more. Otherwise none."""
@@ -69,15 +60,21 @@ class Source:
     def _commonest_files(self) -> dict[str, list[str]]:
         if not self.is_folder:
             return {}
-        names = pl.Series(self.names, dtype=pl.String)
+        names = pl.Series(self.folder.files, dtype=pl.String)
         names = names.filter(~names.str.contains(NOT_ANNOTATIONS))
         files = {kind: names.filter(names.str.contains(pattern)) for kind, pattern in KINDS.items()}
         most = max(map(len, files.values()))
         return {kind: each.to_list() for kind, each in files.items() if len(each) == most}
 
 
-def files_and_folders(folder: Path) -> tuple[list[str], list[str]]:
+class Folder(NamedTuple):
     """The names in a folder, sorted, but for hidden ones."""
+
+    files: list[str]
+    folders: list[str]
+
+
+def list_folder(folder: Path) -> Folder:
     with reading(folder, "folder"), os.scandir(folder) as scan:
         entries = [entry for entry in scan if entry.name[0] != "."]
         files = sorted([entry.name for entry in entries if entry.is_file()])
@@ -86,7 +83,7 @@ def files_and_folders(folder: Path) -> tuple[list[str], list[str]]:
         "".join(files + folders).encode()
     except UnicodeEncodeError:
         raise InputError(f"{folder}: the name of a file in it is not UTF-8. Rename that file.") from None
-    return files, folders
+    return Folder(files, folders)
 
 
 def absolute_as_typed(path: Path) -> Path:

@@ -1,9 +1,11 @@
-"""Columns that went unread, though they plainly bear on where a shape is: a depth, an angle, or more corners."""
+"""Columns that went unread, though they plainly bear on a match: a depth, an angle, more corners, a view or a class."""
 
 import re
 
 import polars as pl
 
+from recogstat.errors import examples
+from recogstat.estimate import Array
 from recogstat.froc.geometry.boxes import Boxes
 from recogstat.froc.geometry.protocol import Columns
 from recogstat.froc.geometry.shapes import shapes_of
@@ -11,8 +13,11 @@ from recogstat.froc.matching.journal import Journal
 from recogstat.froc.matching.positions import has_corner_box
 from recogstat.froc.matching.rows import loose_numbers
 from recogstat.froc.matching.rules import Rule
+from recogstat.froc.readers.headings import IMAGE_KEYS
 from recogstat.froc.readers.layer import short_name
+from recogstat.froc.readers.shared_columns import as_choice, shared_headings
 from recogstat.tables import Table, as_text, simplify
+from recogstat.words import count
 
 # Each is matched against a whole heading, without its case and punctuation.
 UNIT = r"(mm|cm|m|um|px|vox|deg|degs|degrees|rad|rads|radians)?"
@@ -23,6 +28,7 @@ DEPTH = re.compile(
 ANGLE = re.compile(rf"(box|bbox|obb|rbox|rot|rotation)?(angle|ang|rot|rotation|theta|yaw){UNIT}")
 DIRECTION = re.compile(rf"(box|bbox|obb|rbox)?(r|phi|heading|orientation|direction|azimuth|bearing|tilt)(angle)?{UNIT}")
 CORNER = re.compile(r"[a-z]*([xy][3-9]|[3-9][xy])")
+DETAIL = re.compile(r".*((source|creat|date|stamp|area).*|id|no|num|number|index|idx|rank|count)")  # of one row alone
 
 
 def check_unread_depth(marks: Table, targets: Table, rule: Rule, journal: Journal) -> None:
@@ -62,6 +68,23 @@ def check_unread_outline(rows: Columns, table: Table, other: Table, journal: Jou
             f"The shapes of {short_name(table)} would be read as upright boxes, though it has another corner in "
             f"{corner.name!r}. Head the corners x1, y1, x2, y2, x3, y3, x4, y4."
         )
+
+
+def check_hits_agree(marks: Table, targets: Table, rows: tuple[Array, Array], journal: Journal) -> None:
+    """Doubt an unknown column of both files in which a mark differs from its target. `rows` pairs the two."""
+    if marks.dismissed & {*IMAGE_KEYS, "class", "z"}:  # the user has answered already
+        return
+    for headings in shared_headings(targets, marks):
+        here = as_text(marks.frame[headings[-1]][rows[0]]).str.to_lowercase()
+        there = as_text(targets.frame[headings[0]][rows[1]]).str.to_lowercase()
+        crossed = int((here != there).sum())
+        if crossed and not DETAIL.fullmatch(simplify(headings[0])):
+            journal.doubt(
+                f"In {count(crossed, 'hit')}, {short_name(marks)} differs from {short_name(targets)} in "
+                f"{examples(headings)}, which was not used. If it is a class, add --columns "
+                f"{as_choice('class', headings)}. If it tells images apart, add --columns "
+                f"{as_choice('view', headings)}."
+            )
 
 
 def unread_angle(table: Table, other: Table) -> pl.Series | None:

@@ -11,9 +11,9 @@ FORMATS = (geojson, coco, gis, voc, class_results, dota, yolo, jafroc, kaist, ta
 
 def read_layer(source: Source) -> Layer:
     """Read an input in whichever format it has."""
+    inner = source.folder.folders
     for module in FORMATS:
         if module.owns(source):
-            return module.read(source).leaving(*(f"the folder {name} in {source.path.name}" for name in source.folders))
-    inner = source.folders
+            return module.read(source).leaving(*(f"the folder {name} in {source.path.name}" for name in inner))
     remedy = f"Give one of the folders in it: {examples(inner, 6)}." if inner else "Give a file, or such a folder."
     raise InputError(f"{source.path}: this folder holds no YOLO or DOTA text, Pascal VOC XML or GeoJSON. {remedy}")

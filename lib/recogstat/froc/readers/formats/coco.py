@@ -14,8 +14,8 @@ import polars as pl
 from recogstat.errors import InputError
 from recogstat.froc.readers.formats.json_records import Record, as_column, as_columns, as_word, decode, flattened
 from recogstat.froc.readers.formats.uniform_json import uniform_records
-from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, SPELLINGS
-from recogstat.froc.readers.layer import Layer, Listing, listing_of, with_cvat_rotation
+from recogstat.froc.readers.headings import SPELLINGS
+from recogstat.froc.readers.layer import Layer, Listing, listing_of, with_fixed_meanings
 from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, as_text, read_table
 
@@ -65,12 +65,10 @@ def owns(source: Source) -> bool:
 def read(source: Source) -> Layer:
     header, columns = _decode(source)
     table = read_table(columns, SPELLINGS, source.options.renames, role=str(source.path))
-    # The format settles what the usual keys mean. Of the others, a `height` or a `frame` is only a label.
     meanings = {plain: heading if heading in columns else None for plain, heading in FIXED_KEYS.items()}
-    meanings = dict.fromkeys(table.candidates.keys() - ATTRIBUTE_COLUMNS.keys()) | meanings
-    table = table.assign({plain: heading for plain, heading in meanings.items() if plain not in table.renamed})
+    table = with_fixed_meanings(table, meanings, CVAT_ROTATION)
     return Layer(
-        with_cvat_rotation(table, CVAT_ROTATION).described_by(lambda row: f"box {row + 1}"),
+        table.described_by(lambda row: f"box {row + 1}"),
         "COCO",
         class_names=_class_names(header.categories, columns.get("category_id")),
         listing=_listing(header.images, source) or _named_pictures(table),

@@ -1,7 +1,7 @@
 """A folder of small text files as one list of rows, each of fields between spaces."""
 
-import codecs
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ import polars as pl
 
 from recogstat.estimate import Array
 from recogstat.froc.readers.layer import fixed_table
-from recogstat.tables import Table, read_bytes, read_text, reading
+from recogstat.tables import Table, read_text, reading
 
 SMALL_FILE_BYTES = 1 << 16
 END_OF_FILE = b"\0"
@@ -58,6 +58,9 @@ class TextRows:
         """A table of these columns, whose messages name the file and line of a row."""
         return fixed_table(self.folder, columns, self.describe)
 
+    def refuse(self, bad: Array, message: Callable[[int], str]) -> None:
+        self.table({}).refuse(bad, message)
+
     def field(self, index: int) -> pl.Series:
         """One field of each row, or null where a row is too short."""
         positions = pl.Series(self.starts + index).scatter(np.flatnonzero(self.counts <= index), None)
@@ -72,18 +75,14 @@ class TextRows:
         return fixed_table(self.folder, {"a field": self.fields}, describe_field).numbers("a field")
 
     def select(self, kept: Array) -> "TextRows":
-        return replace(
-            self, starts=self.starts[kept], counts=self.counts[kept], file=self.file[kept], line=self.line[kept]
-        )
+        return replace(self, **{name: getattr(self, name)[kept] for name in ("starts", "counts", "file", "line")})
 
 
 def read_rows(folder: Path, names: list[str], are_numbers: bool = False) -> TextRows:
     """All fields are parsed as one long column. The byte after each then tells where its row and its file end."""
-    contents = _read_all(folder, names)
-    text = b"".join(contents)
-    if not text.isascii() or b"\r" in text or END_OF_FILE in text:
-        contents = [_plain_text(folder / name, content) for name, content in zip(names, contents)]
-    text = END_OF_FILE.join([*contents, b""])
+    text = END_OF_FILE.join([*_read_all(folder, names), b""])
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     breaks = np.frombuffer(text.translate(None, ALL_BUT_BREAKS), np.uint8)
     fields = _parse_column(text.translate(BREAKS_TO_LINES), are_numbers)
 
@@ -121,13 +120,6 @@ def _read_all(folder: Path, names: list[str]) -> list[bytes]:
                 content = os.read(descriptor, SMALL_FILE_BYTES)
             finally:
                 os.close(descriptor)
-            contents.append(content if len(content) < SMALL_FILE_BYTES else read_bytes(folder / name))
+            is_plain = len(content) < SMALL_FILE_BYTES and content.isascii() and END_OF_FILE not in content
+            contents.append(content if is_plain else read_text(folder / name).encode())
     return contents
-
-
-def _plain_text(path: Path, content: bytes) -> bytes:
-    """UTF-8 with no byte order mark, and with a line feed at each line's end."""
-    content = content.removeprefix(codecs.BOM_UTF8)
-    if content.isascii() and b"\0" not in content:
-        return b"\n".join(content.splitlines())
-    return read_text(path).encode()

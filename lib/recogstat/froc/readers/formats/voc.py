@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 import polars as pl
 
 from recogstat.errors import InputError
-from recogstat.froc.readers.headings import ATTRIBUTE_COLUMNS, BOX, SPELLINGS
-from recogstat.froc.readers.layer import Layer, listing_of, with_cvat_rotation
+from recogstat.froc.readers.headings import BOX, SPELLINGS
+from recogstat.froc.readers.layer import Layer, listing_of, with_fixed_meanings
 from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, read_bytes, read_table, stem
 
@@ -47,8 +47,8 @@ def _with_meanings(table: Table) -> Table:
     meanings = {"class": "name", **(ROTATED_TAGS if "cx" in tags else UPRIGHT_TAGS)}
     if not tags.issuperset(meanings.values()):
         table.fail(0, "the object lacks a name, or a bndbox with xmin, ymin, xmax and ymax. Add it.")
-    kept = {*ATTRIBUTE_COLUMNS, "image", "score"} - {"angle"}
-    return with_cvat_rotation(table.assign(dict.fromkeys(table.candidates.keys() - kept) | meanings), "rotation")
+    score = table.peek().column("score").name if table.has("score") else None
+    return with_fixed_meanings(table, meanings | {"image": "image", "score": score, "angle": None}, "rotation")
 
 
 def _annotation(path: Path) -> Element:

@@ -27,8 +27,8 @@ def owns(source: Source) -> bool:
 
 def read(source: Source) -> Layer:
     text = read_rows(source.path, source.files("text"), are_numbers=True)
-    class_file = source.options.classes or find_class_list(source.path)
-    class_list = read_class_list(Path(class_file)) if class_file else None
+    class_file = Path(source.options.classes) if source.options.classes else find_class_list(source.path)
+    class_list = read_class_list(class_file) if class_file else None
     rows = split_rows(text, scored=source.role == "detections", pose=bool(class_list and class_list.pose))
 
     columns = {"image": text.stems[text.file], "class": rows.classes}
@@ -36,9 +36,9 @@ def read(source: Source) -> Layer:
         columns["score"] = rows.scores
     positions, outlines = _positions(rows)
     layer = Layer(text.table(columns | positions), "YOLO", outlines, normalized=True, named_by_file=True, log=rows.log)
-    if class_list and not source.options.classes:
-        note = f"The class ids of {source.path.name} are named by {class_list.path.name}, which lies beside it."
-        layer = replace(layer, log=layer.log + ReadLog(files=(class_list.path,), notes=(note,)))
+    if class_file and not source.options.classes:
+        note = f"The class ids of {source.path.name} are named by {class_file.name}, which lies beside it."
+        layer = replace(layer, log=layer.log + ReadLog(files=(class_file,), notes=(note,)))
     return replace(layer, class_names=class_list.names if class_list else {}, listing=_listing(source, text))
 
 
@@ -94,7 +94,7 @@ def _picture_folders(source: Source) -> list[tuple[Path, str]]:
             sibling = Path(*parts[:-1], "images")
         if sibling.is_dir():
             folders.append((sibling, "the images folder beside the labels"))
-        if len(source.names) > len(source.files("text")):  # Darknet keeps them together
+        if len(source.folder.files) > len(source.files("text")):  # Darknet keeps them together
             folders.append((source.path, "the folder of labels"))
     if source.options.pictures:
         folders.append((Path(source.options.pictures), "the folder of --pictures"))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from recogstat.errors import InputError, examples
+from recogstat.errors import examples
 from recogstat.estimate import Array
 from recogstat.froc.readers.formats.text_rows import TextRows
 from recogstat.read_log import ReadLog
@@ -62,10 +62,9 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
 
     `pose` says that keypoints follow each box, which then cannot be taken for an outline's corners.
     """
-    table = text.table({})
     first = text.fields[text.starts]
     classes = first.cast(pl.Float64, strict=False).to_numpy()
-    table.refuse(
+    text.refuse(
         ~((classes >= 0) & (classes < 2**31) & (classes == classes.round())),
         lambda row: (
             f"the row starts with {examples([first[row]])}, which is no class id. Only YOLO's and DOTA's rows are "
@@ -82,7 +81,7 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
     if pose:
         counts = np.minimum(counts, 4)
         log += ReadLog(unused=(f"the keypoints in {text.folder.name}",))
-    table.refuse((counts < 4) | (counts % 2 == 1), lambda row: _wrong_count(int(text.counts[row]), scored))
+    text.refuse((counts < 4) | (counts % 2 == 1), lambda row: _wrong_count(int(text.counts[row]), scored))
 
     scores = numbers[ends - 1] if scored else None
     rows = YoloRows(numbers, text.starts + 1, counts, classes.astype(np.int64), scores, log)
@@ -113,19 +112,18 @@ def _wrong_count(count: int, scored: bool) -> str:
 
 
 def _check_ranges(text: TextRows, rows: YoloRows) -> None:
-    table = text.table({})
     is_far = (rows.numbers < FURTHEST[0]) | (rows.numbers > FURTHEST[1])
     spans = np.column_stack([rows.starts, rows.starts + rows.counts]).ravel()
-    table.refuse(
+    text.refuse(
         np.logical_or.reduceat(np.append(is_far, False), spans)[::2],
         lambda _: (
             "a coordinate is far outside 0 to 1. YOLO's are shares of the picture's width and height. Divide pixels "
             "by those, or give them as a table with headings."
         ),
     )
-    if rows.scores is not None:
-        scores = rows.scores
-        table.refuse(
+    scores = rows.scores
+    if scores is not None:
+        text.refuse(
             (scores < 0) | (scores > 1),
             lambda row: f"the row ends in {scores[row]:g}, which is no score from 0 to 1. End each row in its score.",
         )
@@ -148,7 +146,7 @@ def _score_comes_second(text: TextRows, rows: YoloRows) -> bool:
     if not overhangs.any() or other.overhangs.mean() > overhangs.mean() / 5:
         return False
     if overhangs.sum() < FEWEST_ROWS:
-        text.table({}).refuse(
+        text.refuse(
             overhangs,
             lambda _: (
                 "the box reaches off the picture, but would fit if the second number were the score. "
@@ -161,8 +159,6 @@ def _score_comes_second(text: TextRows, rows: YoloRows) -> bool:
 def _check_boxes_fit(text: TextRows, rows: YoloRows) -> None:
     overhangs = rows.overhangs & (rows.counts == 4)
     if overhangs.sum() >= max(FEWEST_ROWS, len(text) / 3):
-        raise InputError(
-            f"{text.folder}, {text.describe(int(overhangs.argmax()))}: this box reaches off the picture, as "
-            f"{overhangs.sum():,} of {len(text):,} do, so the numbers may be corners. "
-            "Write each box as its centre, width and height, clipped to the picture."
-        )
+        cause = f"this box reaches off the picture, as {overhangs.sum():,} of {len(text):,} do"
+        remedy = "Write each box as its centre, width and height, clipped to the picture."
+        text.refuse(overhangs, lambda _: f"{cause}, so the numbers may be corners. {remedy}")

@@ -58,25 +58,21 @@ class Images:
         lookup = look_up(ids, layer, self.table)
         image = np.where(lookup.positions < 0, -1, np.argsort(self.order)[lookup.positions])[id_of_row]
         if lookup.found < len(ids):
-            self.check_spelling(ids.filter(lookup.positions < 0), table)
+            absent = ids.filter(lookup.positions < 0)
+            names = self.frame["picture" if "picture" in self.frame else "image"]
+            check_spelling(absent, self.frame["image"], table.name, self.table.name)
+            check_spelling(file_stems(absent), file_stems(names), table.name, self.table.name)
             if not skip_unlisted or not lookup.found:
-                table.refuse(image < 0, lambda row: self._not_listed(ids[int(id_of_row[row])]))
+                row = int(np.argmax(image < 0))
+                table.fail(
+                    row,
+                    f"image {examples([ids[int(id_of_row[row])]])} is not in {self.table.name}, which lists "
+                    f"{examples(self.frame['image'])}. List it there, or spell the ids alike.",
+                )
         layer = replace(layer, image=image)
         if lookup.how and not ids.equals(as_text(self.table.column("image")).gather(lookup.positions.clip(0))):
             return layer.noting(f"The images of {short_name(table)} were found in the list {lookup.how}.")
         return layer
-
-    def check_spelling(self, absent: pl.Series, table: Table) -> None:
-        """Stop if ids that are not listed would be, but for zeros or case."""
-        check_spelling(absent, self.frame["image"], table.name, self.table.name)
-        names = self.frame["picture" if "picture" in self.frame else "image"]
-        check_spelling(file_stems(absent), file_stems(names), table.name, self.table.name)
-
-    def _not_listed(self, image: str) -> str:
-        return (
-            f"image {examples([image])} is not in {self.table.name}, which lists {examples(self.frame['image'])}. "
-            "List it there, or spell the ids alike."
-        )
 
 
 def _ids_by_run(table: Table) -> tuple[pl.Series, Array]:
