@@ -13,7 +13,15 @@ from functools import partial
 import numpy as np
 import rivals
 from judging import Constants, Figures, figures, grid, held_out, main, print_table, summary, using
-from populations import SIMULATED_SUBJECTS, Population, large_sets, real_sets, simulated_sets, zheng_sets
+from populations import (
+    SIMULATED_SUBJECTS,
+    Population,
+    distant_look_alikes,
+    large_sets,
+    real_sets,
+    simulated_sets,
+    zheng_sets,
+)
 
 from recogstat import gallery
 from recogstat.estimate import Array
@@ -43,7 +51,7 @@ WITHOUT: dict[str, Constants] = {
     "the bound past all non-mates": {"depths.past_all_non_mates": lambda *_: 1},
     "the line through the ranks": {"decline.HALF_WEIGHT_AT": np.inf},
     "the growth of the sampling error": {"tail.VARIANCE_GROWTH": 0},
-    "the error of the decline": {"margins.DECLINE_ERROR": 0},
+    "the error of the decline": {"margins.FASTER_ERROR": 0, "margins.SLOWER_ERROR": 0},
     "the error for look-alikes": {"tail.LOOK_ALIKE_ERROR": 0},
 }
 
@@ -101,20 +109,16 @@ def hold_each_set_out(draws: int) -> None:
     def width_if_covered(row: Figures) -> float:
         return np.sum(row["width"] / row["floor"]) + 100 * max(94 - row["coverage"].min(), 0)
 
-    interval = grid({"tail.VARIANCE_GROWTH": (0.1, 0.25, 0.4), "margins.DECLINE_ERROR": (0.05, 0.1, 0.15)})
+    interval = grid({"tail.VARIANCE_GROWTH": (0.1, 0.25, 0.4), "margins.FASTER_ERROR": (0.07, 0.13, 0.2)})
     held_out("The interval", judge_all(large_sets(), THREE_REACHES, draws, interval), interval, width_if_covered)
 
 
 def drop_each_part(draws: int) -> None:
-    for populations, designs, count in (
-        (large_sets, THREE_REACHES, draws),
-        (simulated_sets, THREE_REACHES[:1], draws // 4),
-    ):
-        results = judge_all(populations(), designs, count, list(WITHOUT.values()))
-        rows = {part: summary(sets) for part, sets in zip(WITHOUT, zip(*results.values()))}
-        print_table(
-            f"{populations.__name__}, without each part: {' / '.join(map(str, designs))}", rows, summarize=False
-        )
+    results = judge_all(large_sets(), THREE_REACHES, draws, list(WITHOUT.values()))
+    rows = {part: summary(sets) for part, sets in zip(WITHOUT, zip(*results.values()))}
+    print_table("The large real sets, without each part", rows, summarize=False)
+    simulated = judge(distant_look_alikes(), Design(100, (1000,)), draws // 4, list(WITHOUT.values()))
+    print_table("Simulated look-alikes short of the mates", dict(zip(WITHOUT, simulated)), summarize=False)
 
 
 def compare_rivals(draws: int) -> None:

@@ -133,6 +133,18 @@ def independent(name: str, mean: float, spread: float, rows_differ: float = 0) -
     return Population(name, SIMULATED_SUBJECTS, compare)
 
 
+def distant_look_alikes() -> Population:
+    """One non-mate in 100 scores about 8 and the others about 0, while the mates score about 14."""
+    rng = np.random.default_rng(7)
+    plain = independent("look-alikes short of the mates", 14, 1)
+
+    def compare(rows: Array, columns: Array) -> Array:
+        alike = (rng.random((len(rows), len(columns)), np.float32) < 0.01) & (rows[:, None] != columns)
+        return plain.compare(rows, columns) + 8 * alike
+
+    return replace(plain, compare=compare)
+
+
 def zheng_sets() -> Iterator[Population]:
     """Ten-dimensional Gaussians, as in Zheng, Achanta and Benjamini (2018), at eight noise levels."""
     for variance in (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5):
@@ -154,6 +166,7 @@ def families() -> Iterator[Population]:
     yield clouds("mixed quality, cosine", 64, 0.7, "cosine", quality=0.5)
     yield clouds("mixed quality, distance", 32, 0.4, quality=0.4)
     yield clouds("near-duplicates", 64, 0.5, "cosine", family=10)
+    yield distant_look_alikes()
     yield clustered("20 loose clusters", 20, 1.2)
     yield clustered("100 tight clusters", 100, 0.6)
     yield clouds("", 10, 0.15).rescaled("exp(-distance²)", lambda score: np.exp(-np.square(score, dtype=float)))

@@ -156,6 +156,11 @@ def test_a_rate_out_of_reach_gets_bounds_and_a_remedy_that_works(tests):
     assert gallery.forecast_open_set(scores_of(larger), size, fpir).resolvable
 
 
+def test_the_bound_on_a_threshold_does_not_loosen_in_a_larger_gallery(tests):
+    loosest = [gallery.forecast_open_set(tests[0], size, 0.1).threshold.low for size in (4000, 10**5, 10**7)]
+    assert min(loosest) == loosest[0]
+
+
 def test_a_threshold_out_of_reach_gets_an_upper_bound(tests):
     forecast = gallery.forecast_at_threshold(tests[0], 4000, 6.5)
     assert not forecast.resolvable

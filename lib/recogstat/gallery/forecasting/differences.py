@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from recogstat.estimate import ROUNDING, Array, Difference, Estimate, critical_value, paired_difference
-from recogstat.gallery.comparisons import shared_ids
+from recogstat.gallery.comparisons import difference_by_subject, probed_in_both
 from recogstat.gallery.forecasting import tail
 from recogstat.gallery.forecasting.forecasts import gallery_sizes
 from recogstat.gallery.ranks import mean_chance
-from recogstat.gallery.scoring.samples import positions
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.result import Result
 
@@ -72,12 +71,10 @@ def compare_forecasts(
     16% (7% to 25%)
     """
     wanted = gallery_sizes(sizes)
-    shared = shared_ids(first.who.subjects[first.who.probed], second.who.subjects[second.who.probed])
-    if len(shared) < 2 or first.who.anonymous != second.who.anonymous:
+    shared = probed_in_both(first, second)
+    if shared is None:
         return None
-    if first.who.anonymous and first.size != second.size:
-        return None
-    contributions, weights = difference_by_subject(first, second, shared, wanted)
+    contributions, weights = rank_one_differences(first, second, shared, wanted)
     paired = paired_difference(np.nan_to_num(contributions), weights, level)
     margin = np.hypot(margin_of_model(first, wanted, level), margin_of_model(second, wanted, level))
     # Systems that agree on every subject have one forecast, whose error cancels.
@@ -86,23 +83,8 @@ def compare_forecasts(
     return ForecastComparison(first.name, second.name, wanted, len(shared), widened(paired, margin, level), crossing)
 
 
-def difference_by_subject(first: Scores, second: Scores, subjects: Array, sizes: Array) -> tuple[Array, Array]:
-    """Sizes × `subjects`: each one's part of the difference in rank 1. Also each one's share of the probes."""
-    first_parts, first_weights = rank_one_by_subject(first, subjects, sizes)
-    second_parts, second_weights = rank_one_by_subject(second, subjects, sizes)
-    # A subject with more probes in one system than in the other is no sign that the systems differ.
-    level_of_both = (first_parts.sum(axis=1) + second_parts.sum(axis=1)) / 2
-    contributions = first_parts - second_parts - np.outer(level_of_both, first_weights - second_weights)
-    return contributions, (first_weights + second_weights) / 2
-
-
-def rank_one_by_subject(scores: Scores, subjects: Array, sizes: Array) -> tuple[Array, Array]:
-    owner = positions(scores.who.subjects, subjects)[scores.ranks.subject]
-    included = owner >= 0
-    chances = tail.chances(scores.standings, sizes)[:, included]
-    parts = np.array([np.bincount(owner[included], row, len(subjects)) for row in chances])
-    probes = np.bincount(owner[included], minlength=len(subjects))
-    return parts / probes.sum(), probes / probes.sum()
+def rank_one_differences(first: Scores, second: Scores, subjects: Array, sizes: Array) -> tuple[Array, Array]:
+    return difference_by_subject(first, second, subjects, lambda scores: tail.chances(scores.standings, sizes))
 
 
 def margin_of_model(scores: Scores, sizes: Array, level: float) -> Array:
@@ -131,6 +113,6 @@ def first_crossing(first: Scores, second: Scores, subjects: Array, largest: int)
     if largest <= observed:
         return None
     sizes = np.geomspace(observed, largest, CROSSING_STEPS).round().astype(np.int64)
-    lead = difference_by_subject(first, second, subjects, sizes)[0].sum(axis=1)
+    lead = rank_one_differences(first, second, subjects, sizes)[0].sum(axis=1)
     reversed_at = np.flatnonzero((lead * lead[0] < 0) & (abs(lead[0]) > ROUNDING))
     return int(sizes[reversed_at[0]]) if len(reversed_at) else None

@@ -4,15 +4,17 @@ import numpy as np
 
 from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
 
-DECLINE_ERROR = 0.1  # the standard error of the log of the decline, for each tenfold; more probes do not lessen it
+# Standard errors of the log of the decline, which more probes do not lessen. The model more often errs high.
+FASTER_ERROR = 0.13
+SLOWER_ERROR = 0.04
 
 
 def decline_range(now: float, later: Array, reach: Array | float, level: float, worse: float = 0) -> Estimate:
     """The range of `later`, given the model's error in the decline from `now`. `worse` adds a one-sided error."""
     kept = np.minimum(later / max(now, ROUNDING), 1)
     errors = critical_value(level) * tenfolds(reach)
-    faster = np.exp(errors * np.hypot(DECLINE_ERROR, worse))
-    slower = np.exp(-errors * DECLINE_ERROR)
+    faster = np.exp(errors * np.hypot(FASTER_ERROR, worse))
+    slower = np.exp(-errors * SLOWER_ERROR)
     return Estimate(later, now * kept**faster, now * kept**slower)
 
 

@@ -1,6 +1,6 @@
 """Open-set search in a gallery of another size: the threshold for a rate, or the rates at a threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from recogstat.gallery.scoring.scores import Scores
 from recogstat.gallery.scoring.standings import Standings
 from recogstat.result import Result
 
+SURER_REACH = 10  # the threshold for so many times the observed size bounds those of all larger galleries
 TOO_FEW_KEPT = "Each search's highest scores say too little about so small a gallery; ask for a larger size."
 
 
@@ -111,6 +112,10 @@ def forecast_open_set(scores: Scores, size: int, fpir: float, *, level: float = 
     known_size = min(size, scores.size) if obstacle else size
     curve = fpir_curve(scores, searches, known_size)
     threshold = curve.threshold(max(fpir, curve.lowest), level)
+    if known_size > SURER_REACH * scores.size:
+        nearer = fpir_curve(scores, searches, SURER_REACH * scores.size)
+        at_least = nearer.threshold(max(fpir, nearer.lowest), level).low
+        threshold = replace(threshold, low=np.clip(at_least, threshold.low, threshold.value))
     fnir = fnir_near(scores.standings, known_size, threshold, level)
 
     resolvable = not obstacle and curve.lowest - ROUNDING <= fpir <= curve.highest
