@@ -5,7 +5,7 @@ column means, and `read` joins the two into a `Table`. `accounting` tells afterw
 """
 
 from recogstat.tables.accounting import check_renames, check_sheets, log_of
-from recogstat.tables.files import check_file, read_bytes, read_text, reading, stem, suffix
+from recogstat.tables.files import read_bytes, read_text, reading, stem, suffix
 from recogstat.tables.headings import Renames, Spellings, simplify
 from recogstat.tables.ids import as_text, check_spelling, factorized
 from recogstat.tables.limits import check_memory, check_unpacked_size
@@ -20,7 +20,6 @@ __all__ = [
     "Spellings",
     "Table",
     "as_text",
-    "check_file",
     "check_memory",
     "check_renames",
     "check_sheets",

@@ -16,7 +16,7 @@ def check_renames(renames: Renames, spellings: Spellings, tables: Sequence[Table
     """Stop if `--columns` names a heading that none of the tables has."""
     for plain, heading in parse_renames(renames, spellings):
         if not any(plain in table.renamed | table.dismissed for table in tables):
-            headings = [each for table in tables for each in table.frame.columns]
+            headings = dict.fromkeys(each for table in tables for each in table.frame.columns)
             raise InputError(f"--columns {plain}={heading}: no file has that column. {nearest(heading, headings)}")
 
 

@@ -41,7 +41,7 @@ def stem(path: Path) -> str:
     return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
 
 
-def check_file(path: Path) -> None:
+def _refuse_pipe(path: Path) -> None:
     """Refuse a pipe or a device. Opening one could wait for ever, and a report must read its inputs twice."""
     try:
         mode = path.stat().st_mode
@@ -65,7 +65,7 @@ def reading(path: Path, kind: str, *faults: type[BaseException]) -> Iterator[Non
         The exceptions by which the library says that a file is damaged.
     """
     damage: tuple[type[BaseException], ...] = (OSError, EOFError, zlib.error, *faults)
-    check_file(path)
+    _refuse_pipe(path)
     try:
         yield
     except InputError:

@@ -13,7 +13,8 @@ CLAIMS = {
         "the other four populations, at five sizes, it does in {lowest:.0%} to {highest:.0%}. "
         "Among the near-twins, the pooled model is off by {pooled:+points}.",
         "without rare look-alikes",
-        "Our own forecast is off by {bias:points} points among simulated near-twins that a small test seldom meets.",
+        "From 100 simulated subjects to 10,000, our own forecast is off by {bias:points} points where each has "
+        "near-twins that a small test seldom meets.",
     ),
     "open set": Claim(
         "Our open-set forecast holds at ten times the size",
