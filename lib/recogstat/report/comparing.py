@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from recogstat.report.revisions import revised_entries
 from recogstat.report.running import folder, inputs
 from recogstat.words import count
 
@@ -20,9 +21,6 @@ FIGURE_TOLERANCE = 0.02  # points
 NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 PROVENANCE = {"format", "parameters", "inputs", "versions", "notebook"}
 WORDING = {"title", "answer", "warnings", "verdicts", "headlines", "claims"}
-
-# By release and study, the entries whose method has been revised since. CHANGELOG.md gives the reasons.
-REVISED: dict[tuple[str, str], tuple[str, ...]] = {}
 
 
 @dataclass
@@ -40,7 +38,7 @@ class Verdict:
         if self.figures:
             sentence += f" So do {count(self.figures, 'figure')}."
         if self.revised:
-            sentence += f" Not verified: {count(self.revised, 'value')} by methods that this release has revised."
+            sentence += f" Left out: {count(self.revised, 'value')} by methods that this release has revised."
         return sentence
 
 
@@ -68,7 +66,7 @@ def compare_folders(report: Path, again: Path, verdict: Verdict) -> None:
 
 def compare_results(old: dict[str, Any], new: dict[str, Any], verdict: Verdict, strict: bool) -> None:
     keys = (new | old).keys() - PROVENANCE if strict else old.keys() - PROVENANCE - WORDING
-    patterns = REVISED.get((old["versions"].get("recogstat"), old["study"]), ())
+    patterns = revised_entries(old, new)
     examples: dict[str, str] = {}
     for key in sorted(keys):
         for where, change in differences(old.get(key), new.get(key), key, verdict, strict):

@@ -21,7 +21,7 @@ from recogstat.report.page.html import warning_list
 from recogstat.report.parameters import STUDIES
 from recogstat.report.running import contents, folder, inputs, publish, settings
 from recogstat.report.running.provenance import Provenance
-from recogstat.report.running.transcript import CellRun, Transcript
+from recogstat.report.running.transcript import CellRun, Transcript, halt_after_errors
 from recogstat.words import count, unused_name
 
 
@@ -58,6 +58,7 @@ class Report:
     """
 
     def __init__(self, study: str, variables: Mapping[str, Any], example: str | None = None) -> None:
+        halt_after_errors()
         self.study = study
         self._command = json.loads(os.environ.get(inputs.CONTEXT, "{}"))  # empty unless the command runs the notebook
         values = settings.from_variables(study, variables, example)

@@ -68,8 +68,8 @@ def from_saved(saved: list[Any], runs: list[CellRun]) -> Layout:
     for cell, run in cells[ran[0] : ran[-1]]:
         if cell.cell_type == "code" and cell.source.strip() and (run is None or run.failed):
             raise InputError(
-                "Some cells have not run since the parameters were read, so the report would have gaps. "
-                "Save the notebook, and choose Run All."
+                "A cell above failed, or has not run since the parameters were read, so no report was written. "
+                "Mend it, save the notebook, and choose Run All."
             )
     return Layout(cells, sum(bool(run.source.strip()) for run in left))
 

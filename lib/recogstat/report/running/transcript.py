@@ -2,13 +2,17 @@
 
 import os
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 from IPython.core.getipython import get_ipython
 
+from recogstat.errors import InputError
 from recogstat.report.findings.finding import Finding
+
+SECONDS_FOR_CELLS_TO_ARRIVE = 2
 
 
 @dataclass
@@ -87,6 +91,21 @@ class Transcript:
         if not (name and self.current.id):
             return None
         return next((path for path in (Path(name), Path(Path(name).name)) if path.is_file()), None)
+
+
+def halt_after_errors() -> None:
+    """JupyterLab sends Run All's cells one by one, and a kernel skips only those that have arrived when one fails.
+
+    A mistake in a parameter fails so soon that the later cells would still run, on the results of the run before.
+    """
+    shell = get_ipython()
+    if shell:
+        shell.events.register("post_run_cell", wait_for_later_cells)
+
+
+def wait_for_later_cells(result: Any) -> None:
+    if isinstance(result.error_in_exec, InputError) and result.info.cell_id:
+        time.sleep(SECONDS_FOR_CELLS_TO_ARRIVE)
 
 
 class Copying:
