@@ -17,7 +17,7 @@ from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
 from recogstat.gallery.scoring.pairs import mask_codes
-from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.samples import Samples, text_array
 from recogstat.gallery.scoring.sources import Matrix, Source, checked_embeddings, numbers
 from recogstat.read_log import ReadLog
 
@@ -142,11 +142,11 @@ def _candidates(named: NamedArrays, kind: str, options: Options) -> Contents:
     place = str(named.path)
     if not named.has("probe_ids"):
         raise InputError(f"{place}: the searches have no subjects. Save them as probe_ids.")
-    probes, mated = as_text(named.load("probe_ids").ravel()), named.get("mated")
+    probes, mated = text_array(named.load("probe_ids").ravel()), named.get("mated")
     candidates, scores = named.load("candidates"), numbers(named.load(kind), "the candidates' scores", place)
     enrolled, log = None, ReadLog()
     if named.has("gallery_ids"):
-        gallery_ids = as_text(named.load("gallery_ids").ravel())
+        gallery_ids = text_array(named.load("gallery_ids").ravel())
         subjects, templates_each = np.unique(gallery_ids, return_counts=True)
         enrolled = len(subjects)
         if np.array_equal(probes, gallery_ids) and _find_themselves(candidates, scores):

@@ -1,7 +1,6 @@
 """Distance folders of the CSU Face Identification Evaluation System: one file for each probe image."""
 
 from pathlib import Path
-from typing import NoReturn
 
 import numpy as np
 
@@ -43,43 +42,28 @@ def _read_distances(paths: list[Path], templates: list[str]) -> Array:
     images: list[str] | None = None
     for row, path in zip(distances, paths):
         words = read_text(path).split()
-        if words[::2] != images:  # the files of one experiment usually list the same images in the same order
+        if words[::2] != images or len(words) % 2:  # the files of one experiment usually list the same images
             images = words[::2]
-            lines = _lines_of(templates, images, path)
+            lines = _lines_of(templates, path)
         try:
             row[:] = [float(words[2 * line + 1]) for line in lines]
-        except (ValueError, IndexError):
-            _refuse(path, "write an image's name, a tab and a distance on each line.")
+        except ValueError as error:
+            raise InputError(f"{path}: {error}. Write an image's name, a tab and a distance on each line.") from None
     return distances
 
 
-def _lines_of(templates: list[str], images: list[str], path: Path) -> list[int]:
-    line_of = {_without_suffix(name): line for line, name in enumerate(images)}
-    if len(line_of) < len(images):
-        _refuse(path, "an image is listed twice. Keep one line.")
-    line_of |= {name: line for line, name in enumerate(images)}
-    absent = [name for name in templates if name not in line_of]
-    if absent:
-        _refuse(path, f"no distance to {examples(absent)}. Give the lists of this experiment.")
-    return [line_of[name] for name in templates]
-
-
-def _without_suffix(name: str) -> str:
-    return name.rsplit(".", 1)[0]
-
-
-def _refuse(path: Path, fault_of_file: str) -> NoReturn:
-    """Name the first line that is not a new image and a distance, or else the fault of the file as a whole."""
-    seen = set()
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            name, distance = line.split()
-            float(distance)
-        except ValueError:
-            raise InputError(f"{path}, line {number}: write an image's name, a tab and a distance.") from None
-        if _without_suffix(name) in seen:
+def _lines_of(templates: list[str], path: Path) -> list[int]:
+    """Where each template stands among the file's images, whose names may have a suffix more."""
+    position: dict[str, int] = {}
+    lines = [(number, line.split()) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    for at, (number, words) in enumerate(lines):
+        if len(words) != 2:
+            raise InputError(f"{path}, line {number}: write an image's name, a tab and a distance.")
+        name, bare_name = words[0], words[0].rsplit(".", 1)[0]
+        if bare_name in position:
             raise InputError(f"{path}, line {number}: {name!r} is listed twice. Keep one line.")
-        seen.add(_without_suffix(name))
-    raise InputError(f"{path}: {fault_of_file}")
+        position[name] = position[bare_name] = at
+    absent = [name for name in templates if name not in position]
+    if absent:
+        raise InputError(f"{path}: no distance to {examples(absent)}. Give the lists of this experiment.")
+    return [position[name] for name in templates]

@@ -16,7 +16,7 @@ from recogstat.gallery.scoring.scores import Scores
 from recogstat.read_log import ReadLog
 from recogstat.tables import Renames, stem
 
-FORMATS = (csu, bee, arrays, tabular)  # the first that owns a path reads it
+FORMATS = (csu, bee, arrays)  # the first that owns a path reads it; any other path is taken for a table
 
 File = str | os.PathLike[str] | None
 
@@ -75,7 +75,7 @@ def read(
     )
     if isinstance(source, str | os.PathLike):
         path = Path(source)
-        reader = next(each for each in FORMATS if each.owns(path))
+        reader = next((each for each in FORMATS if each.owns(path)), tabular)
         contents, place, name = reader.read(path, options), str(path), name or stem(path)
     else:
         contents, place, name = tabular.read(source, options), "scores", name or "scores"

@@ -100,15 +100,19 @@ def _refuse_unknown_layout(table: Table, headings: list[str]) -> NoReturn:
 def _with_one_edge(scores: Array, ids: list[str], table: Table, options: Options) -> Contents:
     """The other edge has the same ids if the matrix is square."""
     table.use(*table.frame.columns)
-    if options.labels:
-        return bare_matrix(Matrix(scores, options.distance), options, table.name)
-    if scores.shape[0] != scores.shape[1]:
+    if scores.shape[0] != scores.shape[1] and not options.labels:
         raise InputError(
             f"{table.name}: the rows have ids but the columns have none. Add a first line with the gallery's ids or, "
             "if these are embeddings, with the headings label,0,1,2 and so on."
         )
-    given = FullInput(Matrix(scores, options.distance), Samples(ids), Samples(ids))
-    return with_protocol(given, options, table.name)
+    return _contents(scores, ids, ids, options, table.name)
+
+
+def _contents(scores: Array, probe_ids: list[str], gallery_ids: list[str], options: Options, place: str) -> Contents:
+    matrix = Matrix(scores, options.distance)
+    if options.labels:  # they take the place of the ids
+        return bare_matrix(matrix, options, place)
+    return with_protocol(FullInput(matrix, Samples(probe_ids), Samples(gallery_ids)), options, place)
 
 
 def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) -> Contents:
@@ -131,11 +135,7 @@ def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) 
             f"{probe_ids[row][:80]!r} has no mate and no scores. Delete the line, or fill it with NaN if it is a probe."
         ),
     )
-    scores = _numbers(body, columns)
-    if options.labels:
-        return bare_matrix(Matrix(scores, options.distance), options, body.name)
-    given = FullInput(Matrix(scores, options.distance), Samples(probe_ids), Samples(gallery_ids))
-    return with_protocol(given, options, body.name)
+    return _contents(_numbers(body, columns), probe_ids, gallery_ids, options, body.name)
 
 
 def _is_text(column: pl.Series) -> bool:

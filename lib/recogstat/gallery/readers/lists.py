@@ -13,8 +13,7 @@ from recogstat.gallery.readers.containers import holds_arrays
 from recogstat.gallery.readers.signature_sets import read_signature_set
 from recogstat.gallery.readers.spellings import CAMERA, SAMPLE
 from recogstat.gallery.readers.srt import read_srt
-from recogstat.gallery.scoring import samples
-from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.samples import Samples, positions, text_array
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, is_workbook, log_of, read_table, read_text, simplify, suffix
 
@@ -54,9 +53,9 @@ def renamed(own: Samples, listed: Samples, path: Path) -> Samples:
             f"{path}: the scores have their own ids. Leave this list out or, if those ids name samples, make it a "
             "table with the columns sample and subject."
         )
-    names = samples.as_text(np.ravel(own.subjects if own.names is None else own.names))
+    names = text_array(np.ravel(own.subjects if own.names is None else own.names))
     listed = listed.checked(len(listed.subjects), "the ", str(path))
-    found = samples.positions(names, listed.names)
+    found = positions(names, listed.names)
     if (found < 0).any():
         raise InputError(f"{path}: {examples(names[found < 0])} of the scores are not listed. List every sample.")
     return own.updated(listed.take(found))

@@ -12,10 +12,9 @@ from recogstat.gallery.readers.array_names import NamedArrays
 from recogstat.gallery.readers.bee_files import is_bee, read_bee_file
 from recogstat.gallery.readers.containers import holds_arrays
 from recogstat.gallery.readers.spellings import TABLE_SPELLINGS
-from recogstat.gallery.scoring import samples
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.pairs import MATE, NON_MATE, mask_codes
-from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.samples import Samples, positions, text_array
 from recogstat.read_log import ReadLog
 from recogstat.tables import Table, as_text, check_memory, check_spelling, log_of, read_table
 from recogstat.words import count
@@ -38,7 +37,7 @@ def read_mask(path: Path, given: FullInput) -> tuple[Array, ReadLog]:
         log += named.log()
         if values.shape[1:] != (2,) or values.shape == (rows, columns):
             return mask_codes(values, str(path)), log
-        pairs = pl.DataFrame(dict(zip(("probe", "template"), samples.as_text(values).T)))
+        pairs = pl.DataFrame(dict(zip(("probe", "template"), text_array(values).T)))
     elif path.suffix.lower() == ".mask" or is_bee(path):
         return mask_codes(read_bee_file(path, "mask").values, str(path)), log
     else:
@@ -76,13 +75,13 @@ def _flags(table: Table, columns: list[str]) -> Array:
 def _order(edge: pl.Series, side: Samples, place: str) -> Array:
     """Where each sample of the scores stands along an edge of the mask."""
     ids, in_order = as_text(edge).to_numpy().astype(str), np.arange(len(edge))
-    if np.array_equal(ids, samples.as_text(in_order)) and side.subjects is None:  # pandas numbered them
+    if np.array_equal(ids, text_array(in_order)) and side.subjects is None:  # pandas numbered them
         return in_order
     for own in (side.names, side.subjects):
         if np.array_equal(ids, own):
             return in_order
         if own is not None and np.array_equal(np.unique(ids), np.sort(own)):
-            return samples.positions(own, ids)
+            return positions(own, ids)
     raise InputError(f"{place}: the ids {examples(ids)} are not those of the scores. Give theirs, or none.")
 
 

@@ -13,7 +13,7 @@ from recogstat.gallery.readers.mask_files import read_mask
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
-from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.samples import Samples, text_array
 from recogstat.gallery.scoring.sources import Matrix, numbers
 from recogstat.read_log import ReadLog
 from recogstat.tables import simplify
@@ -49,14 +49,14 @@ def with_labels(given: LabelledInput, options: Options, place: str) -> Contents:
     matrix = Matrix(numbers(given.vectors, "the embeddings", place), options.distance)
     if not is_set_against_itself(matrix):
         return Contents(given, log)
-    samples = replace(given.samples, names=np.strings.add("sample ", as_text(np.arange(matrix.shape[0]))))
+    samples = replace(given.samples, names=np.strings.add("sample ", text_array(np.arange(matrix.shape[0]))))
     note = "The matrix is taken for the scores of a labelled set against itself, so every sample is a probe."
     return Contents(FullInput(matrix, samples, samples), log + ReadLog(notes=(note,)))
 
 
 def which_are_probes(split: Array, name: str, place: str) -> Array | None:
     """From a column or array that says of each sample whether it is a probe; None if it says something else."""
-    words = np.strings.lower(as_text(split.ravel()))
+    words = np.strings.lower(text_array(split.ravel()))
     if simplify(name).startswith("is"):
         is_probe, is_template = np.isin(words, ("1", "true")), np.isin(words, ("0", "false"))
     else:

@@ -1,7 +1,6 @@
 """Any table: one pair a row, candidate lists, one embedding a row, or a matrix."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -26,11 +25,6 @@ ONE_TO_ONE = (
     "bob.measure or pyeer. For identification, score each probe against the whole gallery, under the headings "
     "probe_subject, gallery_subject and score."
 )
-
-
-def owns(path: Path) -> bool:
-    """Every path that no other format owns. The table reader names those that hold no table."""
-    return True
 
 
 def read(source: Any, options: Options) -> Contents:

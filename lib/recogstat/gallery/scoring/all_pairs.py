@@ -8,10 +8,10 @@ import numpy as np
 
 from recogstat import progress
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.gaps import Gaps
+from recogstat.gallery.scoring.gaps import refuse_gaps
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.pairs import Pairs
-from recogstat.gallery.scoring.ranking import count_from_top, count_rivals, highest, without_mate
+from recogstat.gallery.scoring.ranking import Ranked, rank_rows
 from recogstat.gallery.scoring.sources import Embeddings, Matrix, Rows, Source
 from recogstat.gallery.scoring.standings import Standings
 from recogstat.parallel import in_threads
@@ -19,16 +19,6 @@ from recogstat.parallel import in_threads
 MOST_REMEMBERED = 2**25  # probes × subjects, up to which each subject's best scores are worked out only once
 SCORES_AT_ONCE = 2**21
 ANNOUNCED_FROM = 10**8
-
-
-@dataclass(frozen=True)
-class _Ranked:
-    """What the pass keeps of some rows."""
-
-    mate: Array
-    ahead: Array
-    tied: Array
-    top: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,56 +159,43 @@ class AllPairs:
 
     def standings(self, keep: int, check_gaps: bool) -> Standings:
         """The one pass over all scores, which keeps the `keep` highest non-mate scores of each probe."""
-        keep, gaps = min(keep, self.size - 1), Gaps(self.pairs) if check_gaps else None
-        parts = [vars(part).values() for part in self._ranked_blocks(keep, gaps)]
-        mate, ahead, tied, top = (np.concatenate(column) for column in zip(*parts))
-        if gaps is not None:
-            gaps.refuse_scattered(self.place)
+        parts = self._ranked_blocks(min(keep, self.size - 1))
+        ranked = Ranked(*(np.concatenate(column) for column in zip(*parts)))
+        if check_gaps and isinstance(self.source, Matrix):  # an embedding fails against all or none
+            self._refuse_gaps(ranked.has_gaps)
         mated = self.who.mate >= 0
-        failed = np.isnan(mate[mated])
+        failed = np.isnan(ranked.mate[mated])
         return Standings(
             size=self.size,
             depth=self.size,
             subject=self.who.mate[mated],
             cluster=self.who.cluster_of(self.who.mate[mated]),
-            mate=np.where(failed, -np.inf, mate[mated].astype(float)),
-            ahead=np.where(failed, self.size - 1, ahead[mated].astype(np.int64)),
-            tied=np.where(failed, 0, tied[mated].astype(np.int64)),
+            mate=np.where(failed, -np.inf, ranked.mate[mated].astype(float)),
+            ahead=np.where(failed, self.size - 1, ranked.ahead[mated].astype(np.int64)),
+            tied=np.where(failed, 0, ranked.tied[mated].astype(np.int64)),
             failed=failed,
             unlisted=np.zeros(len(failed), bool),
-            top=(top if mated.all() else top[mated]).astype(float, copy=False),
-            unmated_top=top[~mated].astype(float),
+            top=(ranked.top if mated.all() else ranked.top[mated]).astype(float, copy=False),
+            unmated_top=ranked.top[~mated].astype(float),
         )
 
-    def _ranked_blocks(self, keep: int, gaps: Gaps | None) -> Iterator[_Ranked]:
-        def rank_block(rows: slice) -> list[_Ranked]:
-            block = self.by_subject(rows)
+    def _refuse_gaps(self, has_gaps: Array) -> None:
+        gapped = np.flatnonzero(has_gaps)
+        if len(gapped):
+            pieces = (gapped[piece] for piece in _slices(len(gapped), self.source.block_rows))
+            refuse_gaps(self.pairs, ((rows, self.by_subject(rows)) for rows in pieces), not has_gaps.all(), self.place)
+
+    def _ranked_blocks(self, keep: int) -> Iterator[Ranked]:
+        def rank_block(rows: slice) -> list[Ranked]:
+            block, mates = self.by_subject(rows), self.who.mate[rows]
             pieces = _slices(len(block), max(1, SCORES_AT_ONCE // self.size))
-            return list(
-                in_threads(lambda piece: self._rank(block[piece], rows.start + piece.start, keep, gaps), pieces)
-            )
+            return list(in_threads(lambda piece: rank_rows(block[piece], mates[piece], keep), pieces))
 
         blocks = _slices(len(self.who.mate), (self._subject_scores or self.source).block_rows)
         for done, ranked in enumerate(in_threads(rank_block, blocks, self.threads), 1):
             if len(self.who.mate) * self.size > ANNOUNCED_FROM:
                 progress.announce(f"ranking {done / len(blocks):.0%}")
             yield from ranked
-
-    def _rank(self, block: Array, start: int, keep: int, gaps: Gaps | None) -> _Ranked:
-        rows = slice(start, start + len(block))
-        subject = self.who.mate[rows]
-        mate = np.where(subject >= 0, block[np.arange(len(block)), subject], np.nan)
-        if keep:
-            leading = highest(block, keep + 1)
-            rivals = count_from_top(block, mate, leading)
-            if rivals.has_gaps.any():
-                leading = highest(np.fmax(block, -np.inf), keep + 1)
-            top = without_mate(leading, np.fmax(mate, -np.inf))
-        else:
-            rivals, top = count_rivals(block, mate), np.empty((len(block), 0))
-        if gaps is not None:
-            gaps.note(block, rows, rivals.has_gaps)
-        return _Ranked(mate, rivals.ahead, rivals.tied, top)
 
 
 def _slices(length: int, step: int) -> list[slice]:

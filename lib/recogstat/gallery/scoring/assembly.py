@@ -13,7 +13,7 @@ from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.masks import pair_by_mask
 from recogstat.gallery.scoring.padding import check_padding
 from recogstat.gallery.scoring.pairs import SKIPPED, Pairs
-from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.samples import Samples, text_array
 from recogstat.gallery.scoring.sources import Matrix, Source
 from recogstat.read_log import ReadLog
 from recogstat.tables import check_spelling
@@ -122,7 +122,7 @@ def _on_diagonal(given: FullInput, place: str) -> Identities:
             "If these are embeddings, give --labels."
         )
     numbers = np.arange(rows)
-    ids = as_text(numbers)
+    ids = text_array(numbers)
     return Identities(ids, ids, numbers, numbers, anonymous=True)
 
 

@@ -10,7 +10,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.assembly import FullInput, assemble
 from recogstat.gallery.scoring.padding import is_padded, padding_level
-from recogstat.gallery.scoring.samples import as_ids, as_text
+from recogstat.gallery.scoring.samples import as_ids, text_array
 from recogstat.gallery.scoring.sources import Matrix, numbers
 
 NO_CANDIDATE = ("", "-1")  # vector databases fill a short list with -1
@@ -40,7 +40,7 @@ def from_rows(probe_ids: Any, candidates: Any, scores: Any, distance: bool, plac
     if ids.shape != values.shape:
         raise InputError(f"{place}: the candidates are {ids.shape} and their scores {values.shape}. Give one for each.")
     probes = as_ids(probe_ids, len(values), "probe_ids", place)
-    flat = pl.Series(ids.ravel() if ids.dtype.kind in "iu" else as_text(ids.ravel())).cast(pl.String)
+    flat = pl.Series(ids.ravel() if ids.dtype.kind in "iu" else text_array(ids.ravel())).cast(pl.String)
     search = np.repeat(np.arange(len(values)), values.shape[1])
     if mated is not None:
         mated = np.ravel(mated)

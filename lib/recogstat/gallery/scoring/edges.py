@@ -7,7 +7,7 @@ import numpy as np
 
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.samples import as_text
+from recogstat.gallery.scoring.samples import text_array
 from recogstat.tables import summary_columns
 
 MOST_SUMMARIES = 8  # at either end of the rows or the columns
@@ -19,19 +19,19 @@ def split_labels(matrix: Any, place: str) -> tuple[Any, Any, Any]:
     """The scores of a pandas or polars frame, with its probe ids and gallery ids; None for ids that it lacks."""
     if not hasattr(matrix, "columns"):
         return matrix, None, None
-    columns = as_text(np.array(list(matrix.columns), object))
+    columns = text_array(np.array(list(matrix.columns), object))
     index = getattr(matrix, "index", None)
     first_column = np.asarray(matrix[matrix.columns[0]])
     if first_column.dtype.kind in "OU" and isinstance(first_column.flat[0], str):
         index, columns = first_column, columns[1:]
         matrix = matrix[list(matrix.columns[1:])]
-    if index is None or (_only_numbers_rows(index) and not np.isin(as_text(np.asarray(index)), columns).all()):
+    if index is None or (_only_numbers_rows(index) and not np.isin(text_array(np.asarray(index)), columns).all()):
         # Nothing says whose the rows are. In a square matrix they follow the columns.
         named = len(columns) == len(matrix) and not columns[0].startswith("column_")
         return (matrix, columns, columns) if named else (matrix, None, None)
     if _only_numbers_rows(index) and _only_numbers_rows(matrix.columns):
         return matrix, None, None
-    return matrix, as_text(np.array(list(index), object)), columns
+    return matrix, text_array(np.array(list(index), object)), columns
 
 
 def _only_numbers_rows(labels: Any) -> bool:

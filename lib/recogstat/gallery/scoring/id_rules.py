@@ -3,7 +3,7 @@
 import numpy as np
 
 from recogstat.estimate import Array
-from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.samples import Samples, text_array
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
@@ -75,7 +75,7 @@ def _is_crowd(ids: Array, sizes: Array, probe_ids: Array) -> Array:
 
 def _stand_alone(ids: Array, lumped: Array) -> Array:
     """Give each of the `lumped` samples an id of its own."""
-    own = np.strings.add(np.strings.add(ids[lumped], " #"), as_text(np.flatnonzero(lumped) + 1))
+    own = np.strings.add(np.strings.add(ids[lumped], " #"), text_array(np.flatnonzero(lumped) + 1))
     ids = ids.astype(np.result_type(ids, own))
     ids[lumped] = own
     return ids

@@ -6,7 +6,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.pairs import MATE, Marked, Pairs
-from recogstat.gallery.scoring.samples import Samples, as_text
+from recogstat.gallery.scoring.samples import Samples, text_array
 
 MOST_MATES = 0.75  # of all pairs; even a gallery of two subjects has about half
 OVERLAPS_A_RUN = 3  # a run is at least this many times as long as the stretch that one probe's mates cover
@@ -69,7 +69,7 @@ def _check_share_of_mates(codes: Array, place: str) -> None:
 
 
 def _numbered(word: str, count: int) -> Array:
-    return np.strings.add(word, as_text(np.arange(1, count + 1)))
+    return np.strings.add(word, text_array(np.arange(1, count + 1)))
 
 
 def _middle_mates(mask: Marked, rows: int) -> Array:

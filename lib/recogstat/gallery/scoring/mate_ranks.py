@@ -12,26 +12,14 @@ from recogstat.result import Result
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MateRanks(Result):
-    """One entry for each score that a probe's mates take.
+    """One entry for each score that a probe's mates take."""
 
-    Attributes
-    ----------
-    probe
-        The probe's position among the mated probes.
-    ahead, mates_ahead
-        The templates that score higher, and how many of them are mates.
-    tied, tied_mates
-        The templates that have this score, and how many of them are mates.
-    mates_each
-        How many mates each mated probe has, those without a score included.
-    """
-
-    probe: Array
-    ahead: Array
-    mates_ahead: Array
-    tied: Array
-    tied_mates: Array
-    mates_each: Array
+    probe: Array  # the probe's position among the mated probes
+    ahead: Array  # the templates that score higher,
+    mates_ahead: Array  # and how many of them are mates
+    tied: Array  # the templates that have this score,
+    tied_mates: Array  # and how many of them are mates
+    mates_each: Array  # for each mated probe, with the mates that have no score
 
 
 def mate_ranks(all_pairs: AllPairs) -> MateRanks:

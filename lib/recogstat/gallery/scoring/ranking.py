@@ -1,23 +1,41 @@
 """Counting and picking within the rows of a block of scores, without sorting them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from recogstat.estimate import Array
 
 
-@dataclass(frozen=True)
-class Rivals:
-    """For each row of a block: the scores above its mate's, those equal to it, and whether any is NaN."""
+class Ranked(NamedTuple):
+    """What is kept of each row."""
 
+    mate: Array  # the mate's score, or NaN; the two counts then mean nothing
     ahead: Array
     tied: Array
-    has_gaps: Array
+    top: Array  # the highest non-mate scores, falling
+    has_gaps: Array  # false only if the row holds no NaN
 
 
-def count_rivals(block: Array, mate: Array) -> Rivals:
-    """`mate` is the mate's score in each row. Where it is NaN, the counts mean nothing and `has_gaps` is true."""
+def rank_rows(block: Array, mate_column: Array, keep: int) -> Ranked:
+    """Rank each row's mate, whose column is -1 if it has none, and keep the `keep` highest of its other scores."""
+    mate = np.where(mate_column >= 0, block[np.arange(len(block)), mate_column], np.nan)
+    if not keep:
+        return _count_rivals(block, mate)
+    leading = _highest(block, keep + 1)
+    ranked, has_gaps = _count_rivals(leading, mate), np.isnan(leading[:, 0])
+    # The block is read again only where the leading scores hold NaN, or not the mate.
+    deep = (mate <= leading[:, -1]) | has_gaps
+    recounted = _count_rivals(block[deep], mate[deep])
+    ranked.ahead[deep] = recounted.ahead
+    ranked.tied[deep] = recounted.tied
+    if has_gaps.any():
+        leading = _highest(np.fmax(block, -np.inf), keep + 1)
+    beats_mate = leading[:, :-1] > np.fmax(mate, -np.inf)[:, None]
+    return ranked._replace(top=np.where(beats_mate, leading[:, :-1], leading[:, 1:]), has_gaps=has_gaps)
+
+
+def _count_rivals(block: Array, mate: Array) -> Ranked:
     others = block.shape[1] - 1
     behind = _count_true(block < mate[:, None])
     ahead, tied = np.zeros((2, len(block)), np.int32)
@@ -27,18 +45,7 @@ def count_rivals(block: Array, mate: Array) -> Rivals:
         rows = block if len(unsettled) == len(block) else block[unsettled]
         ahead[unsettled] = _count_true(rows > mate[unsettled, None])
         tied[unsettled] = _count_true(rows == mate[unsettled, None]) - 1
-    return Rivals(ahead, tied, behind + ahead + tied < others)
-
-
-def count_from_top(block: Array, mate: Array, leading: Array) -> Rivals:
-    """As `count_rivals`, reading the block again only where its `leading` scores hold NaN or not the mate."""
-    rivals = count_rivals(leading, mate)
-    rivals.has_gaps[:] = np.isnan(leading[:, 0])
-    deep = (mate <= leading[:, -1]) | rivals.has_gaps
-    recounted = count_rivals(block[deep], mate[deep])
-    rivals.ahead[deep] = recounted.ahead
-    rivals.tied[deep] = recounted.tied
-    return rivals
+    return Ranked(mate, ahead, tied, np.empty((len(block), 0)), behind + ahead + tied < others)
 
 
 def _count_true(mask: Array) -> Array:
@@ -46,7 +53,7 @@ def _count_true(mask: Array) -> Array:
     return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int32)
 
 
-def highest(block: Array, count: int) -> Array:
+def _highest(block: Array, count: int) -> Array:
     """The `count` highest scores of each row, falling, and NaN before them all."""
     if block.shape[1] > 100 * count:
         block = _best_piles(block, count)
@@ -64,8 +71,3 @@ def _best_piles(block: Array, count: int) -> Array:
     chosen = np.argpartition(piles.max(axis=1), -count, axis=1)[:, -count:]
     kept = [of_row[:, best].ravel() for of_row, best in zip(piles, chosen)]
     return np.hstack([kept, block[:, dealt:]])
-
-
-def without_mate(leading: Array, mate: Array) -> Array:
-    """Drop the mate's score from each falling row, or the last score where the mate is not among them."""
-    return np.where(leading[:, :-1] > mate[:, None], leading[:, :-1], leading[:, 1:])

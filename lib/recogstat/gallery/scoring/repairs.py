@@ -6,7 +6,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.all_pairs import AllPairs
 from recogstat.gallery.scoring.candidate_lists import CandidateLists
-from recogstat.gallery.scoring.samples import as_text
+from recogstat.gallery.scoring.samples import text_array
 from recogstat.gallery.scoring.sources import spread_rows
 from recogstat.gallery.scoring.standings import Ranks
 
@@ -101,7 +101,7 @@ def _shifts(compared: Compared, rows: Array) -> dict[str, Array]:
     for step, change, neighbour in ((1, "raised", "next"), (-1, "lowered", "previous")):
         if are_numbers:
             cause = f"each probe's id were {change} by one. Count both sides from the same number, 0 or 1"
-            shifts[cause] = np.strings.zfill(as_text(own.astype(np.int64) + step), _padded_width(own))
+            shifts[cause] = np.strings.zfill(text_array(own.astype(np.int64) + step), _padded_width(own))
         remedy = "They are off by one: look for a heading that was read as data, or a line that is missing"
         if isinstance(compared, AllPairs):
             cause = f"each probe's mate were in the {neighbour} column. {remedy}"

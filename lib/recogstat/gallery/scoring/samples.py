@@ -39,7 +39,7 @@ class Samples:
 def as_ids(values: ArrayLike, count: int, what: str, place: str) -> Array:
     """Ids as text, after checking that there are `count` of them and that none is empty."""
     is_text_column = isinstance(values, pl.Series) and values.dtype == pl.String and not values.has_nulls()
-    ids = as_text(np.ravel(values).astype(str) if is_text_column else np.ravel(values))
+    ids = text_array(np.ravel(values).astype(str) if is_text_column else np.ravel(values))
     if len(ids) != count:
         raise InputError(f"{place}: {what} has {len(ids):,} entries where {count:,} are needed. Give one for each.")
     empty = ids == ""
@@ -51,7 +51,7 @@ def as_ids(values: ArrayLike, count: int, what: str, place: str) -> Array:
     return ids
 
 
-def as_text(values: Array) -> Array:
+def text_array(values: Array) -> Array:
     """Whole numbers stored as floats, as MATLAB stores them, lose their `.0`. NaN and None become empty."""
     if values.dtype == object:
         return np.array([_cell_text(value) for value in values.flat], str).reshape(values.shape)

@@ -88,8 +88,7 @@ class Scores(Result):
         if probe_ids is None and gallery_ids is None:
             probe_ids, gallery_ids = rows, columns
         source = Matrix(numbers(matrix, "the score matrix", name), distance)
-        all_pairs, log = assemble(_full_input(source, probe_ids, gallery_ids, name, **protocol), name)
-        return cls(all_pairs, name, distance, log)
+        return _of_every_pair(source, probe_ids, gallery_ids, name, **protocol)
 
     @classmethod
     def from_embeddings(
@@ -120,8 +119,7 @@ class Scores(Result):
         array([0, 0])
         """
         source = checked_embeddings(probes, templates, metric, name)
-        all_pairs, log = assemble(_full_input(source, probe_ids, gallery_ids, name, **protocol), name)
-        return cls(all_pairs, name, source.distance, log)
+        return _of_every_pair(source, probe_ids, gallery_ids, name, **protocol)
 
     @classmethod
     def from_labels(
@@ -329,18 +327,20 @@ class Scores(Result):
         return {"name": self.name, "probes": len(self.who.mate), f"{self.unit}s": self.size}
 
 
-def _full_input(
+def _of_every_pair(
     source: Matrix | Embeddings,
     probe_ids: ArrayLike | None,
     gallery_ids: ArrayLike | None,
-    place: str,
+    name: str,
     *,
     probe_samples: ArrayLike | None = None,
     gallery_samples: ArrayLike | None = None,
     probe_cameras: ArrayLike | None = None,
     gallery_cameras: ArrayLike | None = None,
     mask: ArrayLike | None = None,
-) -> FullInput:
+) -> Scores:
     probes = Samples(probe_ids, probe_samples, probe_cameras)
     templates = Samples(gallery_ids, gallery_samples, gallery_cameras)
-    return FullInput(source, probes, templates, None if mask is None else mask_codes(mask, place))
+    codes = None if mask is None else mask_codes(mask, name)
+    all_pairs, log = assemble(FullInput(source, probes, templates, codes), name)
+    return Scores(all_pairs, name, source.distance, log)

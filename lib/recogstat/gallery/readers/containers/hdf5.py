@@ -9,7 +9,7 @@ import numpy as np
 from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.readers.containers.stored import Stored, check_size, matlab_object
-from recogstat.gallery.scoring.samples import as_text
+from recogstat.gallery.scoring.samples import text_array
 from recogstat.tables import reading
 
 SIGNATURE = b"\x89HDF"
@@ -62,7 +62,7 @@ def _values(path: Path, dataset: Any) -> Array:
     check_size(path, dataset.shape, dataset.dtype.itemsize)
     values, kind = np.asarray(dataset[()]), _matlab_class(dataset)
     if not kind:
-        return as_text(values) if values.dtype == object else values
+        return text_array(values) if values.dtype == object else values
     if dataset.attrs.get("MATLAB_empty"):
         return np.array([""])
     values = values.T  # MATLAB stores by columns
@@ -70,5 +70,5 @@ def _values(path: Path, dataset: Any) -> Array:
         return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in np.atleast_2d(values)])
     if kind == "cell":
         cells = [_values(path, dataset.file[reference]).flat[0] for reference in values.flat]
-        return as_text(np.array(cells, object)).reshape(values.shape)
+        return text_array(np.array(cells, object)).reshape(values.shape)
     return values

@@ -12,7 +12,7 @@ import numpy as np
 
 from recogstat.estimate import Array
 from recogstat.gallery.readers.containers.stored import Stored, check_size, matlab_object
-from recogstat.gallery.scoring.samples import as_text
+from recogstat.gallery.scoring.samples import text_array
 from recogstat.tables import reading
 
 OBJECT = "None"  # what SciPy calls a variable that is an object, such as a string array
@@ -74,5 +74,5 @@ def _plain(path: Path, values: Any) -> Array:
         return values.toarray()
     if values.dtype == object:  # a cell array
         cells = [np.ravel(cell)[0] if np.size(cell) else None for cell in values.flat]
-        return as_text(np.array(cells, object)).reshape(values.shape)
+        return text_array(np.array(cells, object)).reshape(values.shape)
     return values
