@@ -326,3 +326,8 @@ def test_marks_that_stop_before_the_last_images_are_named(unmarked, is_named):
     marks = {"image": marked, "score": [0.5] * 40, "hit": [True] * 40}
     matches = froc.match(marks, images={"image": list(range(50)), "targets": [1] * 50})
     assert any("have no mark" in warning for warning in matches.log.warnings) == is_named
+
+
+def test_one_file_in_both_roles_is_named(tmp_path):
+    (tmp_path / "marks.csv").write_text("x,y,score\n5,5,0.9\n")
+    assert "finds itself" in froc.match(tmp_path / "marks.csv", tmp_path / "marks.csv", radius=2).log.warnings[0]

@@ -239,11 +239,10 @@ def test_a_code_for_no_point_is_no_target(code, bare, left):
     assert (found["targets"], found["detections"]) == (left, 1)
 
 
-def test_two_columns_of_words_that_split_the_targets_differently_stop():
+def test_of_two_class_columns_the_finest_that_both_files_have_counts():
     marks, targets = ({"category": ["thing"] * 4, "label": labels} for labels in (BOTH_FIRST, TOLD_APART))
-    with pytest.raises(InputError, match="--columns class=NAME"):
-        match(marks, targets)
-    assert hits(marks, targets, columns="class=label") == 1
+    assert hits(marks, targets) == 1
+    assert hits({"category": ["thing"] * 4}, targets) == 2
 
 
 @pytest.mark.parametrize("listed", [{"a", "b"}, pl.Series(["a", "b"]), {"ID": ["a", "b"], "site": [1, 2]}])
@@ -259,3 +258,8 @@ def test_an_unread_column_stops_only_where_a_hit_crosses_it():
     assert hits(marks, targets, ["1"], as_given=True) == 2
     assert hits(ON_ONE | {"texture": ["a", "a", "b", "b"]}, ON_ONE | {"texture": ["a", "a", "b", "b"]}, ["1"]) == 2
     assert hits(ON_ONE | {"annotator": BOTH_FIRST}, ON_ONE | {"annotator": TOLD_APART}, ["1"]) == 2
+
+
+def test_a_box_in_one_cell_is_named():
+    with pytest.raises(InputError, match="split bbox into four columns"):
+        froc.match({"bbox": ["[1, 2, 3, 4]"], "score": [0.9]}, TARGETS, radius=2)

@@ -154,6 +154,8 @@ class ByPosition(Matcher):
         """The likelier cause of a fault is checked first: an unread slice number, say, also makes rows repeat."""
         targets, table, truth_table = self.truth.targets, layer.table, self.truth_layer.table
         layers = [each for each in (layer, self.truth_layer, self.study.regions) if each is not None]
+        if table.name == truth_table.name and table.sheet is None:
+            journal.warnings.append(f"{short_name(table)} is given both as marks and as targets, so it finds itself.")
         check_unread_depth(table, truth_table, self.rule, journal)
         check_heading_units([each.table for each in layers], self.rule, journal)
         check_unread_outline(targets, truth_table, table, journal)

@@ -62,7 +62,7 @@ def with_classes(targets: Layer, systems: Sequence[Layer], regions: Layer | None
     if options.dismisses("class") or not _are_matched_apart(targets, systems, options):
         return [_with_class_names_as_labels(targets), *layers[1:]]
     given = read_class_list(Path(options.classes)).names if options.classes else {}
-    truth = _truth(targets, given)
+    truth = _truth(targets, systems, given)
     labels: list[Labels | None] = [truth.labels, *(_marks(layer, truth, given, options) for layer in systems)]
     if regions:
         labels.append(_candidates(regions, truth, given)[0] if class_headings(regions) else None)
@@ -89,11 +89,8 @@ def _labels(layer: Layer, heading: str) -> Labels:
     return Labels(values.str.replace(r"^(\d+)\.0+$", "${1}").to_list(), of_row)  # detectors keep ids as floats
 
 
-def _distinct(layer: Layer) -> list[str]:
-    headings = class_headings(layer)
-    if not headings:
-        return []
-    return sorted({folded(value) for value in as_text(layer.table.frame[headings[0]].unique()).drop_nulls()})
+def _distinct(layer: Layer, heading: str) -> list[str]:
+    return sorted(set(map(folded, as_text(layer.table.frame[heading].unique()).drop_nulls())))
 
 
 def _are_matched_apart(targets: Layer, systems: Sequence[Layer], options: Options) -> bool:
@@ -104,14 +101,16 @@ def _are_matched_apart(targets: Layer, systems: Sequence[Layer], options: Option
         return True
     for layer in systems:
         for one, other in ((layer, targets), (targets, layer)):
-            if not class_headings(other) and len(other.table) and len(_distinct(one)) > 1:
+            is_one_sided = class_headings(one) and not class_headings(other) and len(other.table)
+            if is_one_sided and len(_distinct(one, class_headings(one)[0])) > 1:
                 raise _one_sided(one, other)
     return bool(class_headings(targets)) and any(class_headings(layer) for layer in systems)
 
 
 def _one_sided(one: Layer, other: Layer) -> InputError:
+    heading = class_headings(one)[0]
     return InputError(
-        f"{one.table.name} has the classes {examples(_distinct(one))} in {examples(class_headings(one)[:1])}, and "
+        f"{one.table.name} has the classes {examples(_distinct(one, heading))} in {examples([heading])}, and "
         f"{other.table.name} has no class column. Point to it with --columns class=HEADING, or let any mark hit any "
         "target with --columns class=none."
     )
@@ -125,20 +124,18 @@ def _with_class_names_as_labels(targets: Layer) -> Layer:
     return replace(targets, table=targets.table.with_columns({"class": names, "category": names}))
 
 
-def _truth(targets: Layer, given: Mapping[str, str]) -> Truth:
+def _truth(targets: Layer, systems: Sequence[Layer], given: Mapping[str, str]) -> Truth:
     columns = [_labels(targets, heading) for heading in class_headings(targets)]
     ids = next((labels for labels in columns if labels.are_ids), None)
     worded = [labels for labels in columns if not labels.are_ids]
+    if len(worded) > 1:  # as a coarse `category` beside a fine `label`: the finest that the marks use too
+        used = {word for layer in systems for heading in class_headings(layer) for word in _distinct(layer, heading)}
+        worded.sort(key=lambda labels: (not labels.folded & used, -len(labels.folded)))
     words = next(iter(worded), None)
-    if len({len(labels.folded) for labels in worded}) > 1:  # as a coarse `category` beside a fine `label`
-        raise InputError(
-            f"{targets.table.name}: {examples(class_headings(targets))} could each be the class column. "
-            "Choose one with --columns class=NAME."
-        )
     if targets.class_names:
         return Truth(targets, _named(targets, columns[0], targets.class_names), targets.class_names)
     if ids is None:
-        return Truth(targets, columns[0], {})
+        return Truth(targets, words or columns[0], {})
     if words:
         pairs = np.unique(np.stack([ids.of_row, words.of_row]), axis=1).T
         names = {ids.values[id_]: words.values[word] for id_, word in pairs}

@@ -19,24 +19,12 @@ MAP_METRES = 10_000  # coordinates this large are not those of a picture in whic
 
 @dataclass(frozen=True)
 class Coordinates:
-    """What a study's coordinates mean.
+    """What a study's coordinates mean."""
 
-    Attributes
-    ----------
-    name
-        The coordinate system's short name, such as "EPSG:32616". It is empty unless they are on a map.
-    crs
-        The same, as pyproj takes it.
-    degrees
-        Whether they are longitude and latitude.
-    normalized
-        Whether they are shares of the picture's width and height.
-    """
-
-    name: str = ""
-    crs: str = ""
-    degrees: bool = False
-    normalized: bool = False
+    name: str = ""  # the coordinate system's, such as "EPSG:32616"; empty unless they are on a map
+    crs: str = ""  # the same, as pyproj takes it
+    degrees: bool = False  # whether they are longitude and latitude
+    normalized: bool = False  # whether they are shares of the picture's width and height
 
     def to_degrees(self, x: Array, y: Array) -> tuple[Array, Array]:
         """Longitude and latitude on WGS 84, for coordinates that are on a map."""

@@ -32,25 +32,14 @@ CHOSEN_BY_LIST = ("Pascal VOC", "DOTA")
 
 
 def read_study(detections: Mapping[str, Any], targets: Any, images: Any, ignore: Any, options: Options) -> Study:
-    """Read every input, and make them agree on images, classes and coordinates.
-
-    The inputs are those of `match_systems`.
-
-    Examples
-    --------
-    >>> marks = {"image": ["b.png"], "x": [1], "y": [1], "score": [0.9], "label": ["Oak"]}
-    >>> truth = {"image": ["a", "b"], "x": [5, 1], "y": [5, 1], "label": ["elm", "oak"]}
-    >>> study = read_study({"first": marks}, truth, ["a", "b", "c"], None, Options())
-    >>> study.systems["first"].image.tolist(), study.systems["first"].classes.tolist(), study.class_names
-    ([1], [1], ('elm', 'oak'))
-    """
+    """Read the inputs of `match_systems`, and make them agree on images, classes and coordinates."""
     study = _read_inputs(detections, targets, images, ignore, options)
     study = _on_listed_images(study, options, is_list_given=images is not None)
     study = _with_classes(study, options)
     study = _in_one_system(study, options)
     _check_is_one_scene(study, options)
     grouped, log = with_groups(study.images, study.layers, options.group)
-    return replace(study, images=grouped).logging(log)
+    return replace(study, images=grouped, shared_log=study.shared_log + log)
 
 
 def _read_inputs(detections: Mapping[str, Any], targets: Any, images: Any, ignore: Any, options: Options) -> Study:
@@ -148,7 +137,8 @@ def _in_one_system(study: Study, options: Options) -> Study:
     layers, coordinates, log = with_one_system(study.layers, options.crs)
     layers, images, pixel_log = in_pixels(layers, study.images, study.pictures, options.radius is not None)
     coordinates = replace(coordinates, normalized=any(layer.normalized for layer in layers))
-    return replace(study.with_layers(layers), images=images, coordinates=coordinates).logging(log + pixel_log)
+    log = study.shared_log + log + pixel_log
+    return replace(study.with_layers(layers), images=images, coordinates=coordinates, shared_log=log)
 
 
 def _check_is_one_scene(study: Study, options: Options) -> None:

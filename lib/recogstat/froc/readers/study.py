@@ -56,6 +56,3 @@ class Study:
         targets = next(new) if self.targets else None
         systems = {name: next(new) for name in self.systems}
         return replace(self, targets=targets, systems=systems, regions=next(new, None))
-
-    def logging(self, log: ReadLog) -> "Study":
-        return replace(self, shared_log=self.shared_log + log)

@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
+from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.froc.readers.formats.geometries import placed, polygons
 from recogstat.froc.readers.headings import BOX, CORNERS, SPELLINGS
-from recogstat.froc.readers.layer import Layer
+from recogstat.froc.readers.layer import Layer, has_positions
 from recogstat.froc.readers.source import Source
 from recogstat.tables import Table, read_table, simplify
 
@@ -24,7 +25,10 @@ def read(source: Source) -> Layer:
         table = table.assign({"depth": "d"})
     if _is_placed_by_geometry(table, source.options.radius):
         return _with_geometry_column(table)
-    return _with_numbered_corners(table)
+    layer = _with_numbered_corners(table)
+    if source.role == "detections" and "bbox" in table.frame and not has_positions(layer) and not table.has("hit"):
+        raise InputError(f"{table.name}: split bbox into four columns, such as x_min, y_min, width and height.")
+    return layer
 
 
 def _with_names_of_ids(table: Table) -> Table:

@@ -12,7 +12,7 @@ from recogstat.tables import Table, as_text
 
 UNDRAWN_SUFFIXES = (".gif", ".pgm", ".ppm", ".dcm", ".dicom", ".mhd", ".mha", ".nii", ".nii.gz", ".svs", ".npy")
 SUFFIX = "(?i)(" + "|".join(LISTED_SUFFIXES + UNDRAWN_SUFFIXES).replace(".", r"\.") + ")$"
-MOST_FOLDERS = 5  # of a path that are compared
+FOLDERS_COMPARED = (20, 3, 2, 1, 0)  # the whole path first, and the bare name last
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
         return by_id
 
     names = ids if file_names is None else file_names
-    lookups = [
-        Lookup(_positions(file_stems(names, folders), file_stems(theirs, folders)), "by their file names")
-        for theirs in (pictures, listed_ids)
-        if theirs is not None
-        for folders in range(max(_depth(names), _depth(theirs)), -1, -1)
-    ]
+    lookups = []
+    for theirs in (listed_ids,) if pictures is None else (pictures, listed_ids):
+        are_paths = pl.concat([names, theirs]).str.contains(r"[/\\]").any()
+        for folders in FOLDERS_COMPARED if are_paths else [0]:
+            positions = _positions(file_stems(names, folders), file_stems(theirs, folders))
+            lookups.append(Lookup(positions, "by their file names"))
     by_file = max(lookups, key=lambda lookup: lookup.found)
     to_beat = 0 if has_file_names else by_id.found
     best = by_file if by_file.found > to_beat else by_id
@@ -60,12 +60,6 @@ def look_up(ids: pl.Series, layer: Layer, listed: Table) -> Lookup:
         by_number = Lookup(_positions(ids, numbers), "by the numbers in their file names")
         return by_number if by_number.found > best.found else best
     return best
-
-
-def _depth(names: pl.Series) -> int:
-    """The most folders in any of these paths, up to `MOST_FOLDERS`."""
-    depths = names.str.count_matches(r"[/\\]").fill_null(0).to_numpy()
-    return min(int(depths.max(initial=0)), MOST_FOLDERS)
 
 
 def own_pictures(ids: pl.Series, layer: Layer, listed: Table) -> pl.Series | None:
