@@ -351,3 +351,9 @@ def test_two_galleries_side_by_side(recogstat, simulated_scores, results, tmp_pa
     recogstat("gallery", "b/s.npy", "a/s.npy", "--target", "0.5", "--out", "r", cwd=tmp_path)
     assert "b/s is better than a/s" in page_text(tmp_path / "r")
     assert results(tmp_path / "r")["comparisons"][0]["accuracy"]["estimate"]["low"][0] > 0
+
+
+@pytest.mark.parametrize(("strictest", "named"), [(0.000001, True), (0.05, False)])
+def test_a_short_answer_still_names_a_rate_that_is_out_of_reach(study, simulated_scores, strictest, named):
+    run = study(simulated_scores(300, 4), sizes=[500, 1000], fpir=[0.2, 0.1, strictest])
+    assert ("too few to reach an FPIR of 0.0001%" in run.answer) == named

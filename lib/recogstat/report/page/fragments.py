@@ -8,13 +8,17 @@ from recogstat.report.page.figures import as_png
 from recogstat.report.page.tables import table_html, table_text
 from recogstat.words import escape
 
+LONGEST_LEAD = 300  # characters; a longer answer is set a sentence to a paragraph
+
 
 def as_html(block: Block, simulated: bool = False) -> str:
     match block:
         case Lead(title, kind, sentences):
             badge = ' <strong class="badge">Simulated data</strong>' if simulated else ""
             header = f'<header><p class="kind">{escape(kind)}{badge}</p><h1>{escape(title)}</h1></header>'
-            return f'{header}<p class="lead">{escape(" ".join(sentences))}</p>'
+            answer = " ".join(sentences)
+            paragraphs = sentences if len(answer) > LONGEST_LEAD else [answer]
+            return header + "".join(f'<p class="lead">{escape(each)}</p>' for each in paragraphs)
         case Heading(text):
             return f"<h3>{escape(text)}</h3>"
         case Paragraph(sentences):

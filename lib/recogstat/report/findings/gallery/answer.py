@@ -93,10 +93,11 @@ def open_set_sentences(scope: Scope, names: Sequence[str], results: Results) -> 
     if scope.threshold is not None and not scope.asked:
         sizes = sorted({scope.common_size, *sizes})
     room = 1 if scope.several else MOST_OPEN_SET_SENTENCES
+    out_of_reach: set[float] = set()
     if rates and len(sizes) * len(rates) > room:
         held = [each for name in names for each in results.at_fpir[name] if each.size == scope.main_size]
-        in_reach = set(rates) - {each.fpir for each in held if not each.resolvable}
-        rates = [min(in_reach, default=max(rates))]
+        out_of_reach = {each.fpir for each in held if not each.resolvable}
+        rates = [min(set(rates) - out_of_reach, default=max(rates))]
     if len(sizes) * (len(rates) + (scope.threshold is not None)) > room:
         sizes = [scope.main_size]
     sentences = []
@@ -105,6 +106,13 @@ def open_set_sentences(scope: Scope, names: Sequence[str], results: Results) -> 
         held = [each for each in results.at_fpir.get(name, []) if each.size in sizes and each.fpir in rates]
         sentences += [errors_at(scope, name, each) for each in judged]
         sentences += [at_fpir(scope, name, each, follows=each.fpir != rates[0]) for each in held]
+    passed_over = out_of_reach - set(rates)
+    if passed_over:
+        whose = " with all the systems" if scope.several else ""
+        sentences.append(
+            f"At that size, these data are too few to reach an FPIR of {rate(max(passed_over))}{whose}; "
+            "bounds are given below."
+        )
     return sentences
 
 
