@@ -191,3 +191,19 @@ def test_an_index_searched_with_its_own_vectors(tmp_path):
         1,
         pytest.approx((labels[nearest[:, 1]] == labels)[:99].mean()),
     )
+
+
+def test_a_mate_added_after_its_list_is_not_on_it():
+    rank = (MATRIX.diagonal()[:, None] <= MATRIX).sum(axis=1)
+    late = np.flatnonzero(rank > LENGTH)
+    added = {"probe_subject": late, "gallery_subject": late, "score": MATRIX[late, late], "rank": rank[late]}
+    lists = table(rank=np.tile(np.arange(1, LENGTH + 1), SIZE))
+    scores = gallery.read({name: np.append(lists[name], added[name]) for name in lists}, enrolled=SIZE)
+    assert cmc(scores) == pytest.approx(FOUND.mean(axis=0))
+
+
+def test_an_index_s_ids_in_lists(tmp_path):
+    np.savez(tmp_path / "index.npz", D=-TOP, I=BEST)
+    ids = lines(tmp_path / "ids.txt", [(f"s{each}",) for each in range(SIZE)])
+    scores = gallery.read(tmp_path / "index.npz", probe_list=ids, gallery_list=ids)
+    assert cmc(scores) == pytest.approx(FOUND.mean(axis=0))

@@ -121,7 +121,7 @@ def test_totals(tmp_path):
     unlabelled = np.column_stack([MATRIX, MATRIX.sum(axis=1)])
     with pytest.raises(InputError, match="total of the others"):
         read_arrays(tmp_path, scores=np.vstack([unlabelled, unlabelled.sum(axis=0)]))
-    for name, values in (("bound", frame.max(axis=1) + 1), ("age", 20 + IDS)):
+    for name, values in (("bound", frame.max(axis=1) + 1), ("age", 20.5 + IDS)):
         frame.assign(**{name: values}).loc[NAMES * 3].add(np.arange(180)[:, None]).to_csv(tmp_path / "s.csv")
         with pytest.raises(InputError, match=f"'{name}' has no probe"):
             rank_one(gallery.read(tmp_path / "s.csv"))
@@ -433,3 +433,50 @@ def test_a_mask_with_ids_along_its_edges(tmp_path):
     assert rank_one(read_arrays(tmp_path, options, scores=MATRIX, probe_ids=NAMES, gallery_ids=NAMES)) == FIRST.mean()
     with pytest.raises(InputError, match="not those of the scores"):
         read_arrays(tmp_path, options, scores=MATRIX)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "message"),
+    [
+        ("correct", FIRST.astype(int), "'correct'.*whole numbers"),
+        ("Unnamed: 0", IDS - 100, "'Unnamed: 0'.*whole numbers"),
+        ("s1.1", MATRIX[ORDER, 0], "second column of 's1'"),
+        ("S1", MATRIX[ORDER, 0], "letter case"),
+    ],
+)
+def test_a_column_that_is_no_distractor(tmp_path, column, values, message):
+    pd.DataFrame(MATRIX, NAMES, NAMES).assign(**{column: values}).to_csv(tmp_path / "s.csv")
+    with pytest.raises(InputError, match=message):
+        gallery.read(tmp_path / "s.csv")
+
+
+def test_a_negative_code_among_distances():
+    with pytest.raises(InputError, match="code for failure"):
+        Scores.from_matrix(np.where(IDS == 5, -1, 20 - MATRIX), distance=True)
+    assert Scores.from_matrix(np.where(IDS == 5, np.nan, 20 - MATRIX), distance=True).counts["failed"] == 1
+
+
+def test_embeddings_with_a_column_of_row_numbers_or_labels():
+    vectors, labels = np.vstack([np.eye(SIZE), MATRIX]), np.tile(IDS, 2)
+    for columns in ([np.arange(120), vectors], [vectors, labels]):
+        with pytest.raises(InputError, match="row numbers or labels"):
+            Scores.from_labels(np.column_stack(columns), labels)
+
+
+def test_lists_of_labels_with_several_columns(tmp_path):
+    files, labels = [f"{each}.jpg" for each in range(120)], np.tile(IDS, 2)
+    pd.DataFrame(np.vstack([np.eye(SIZE), MATRIX])).assign(file=files).to_csv(tmp_path / "e.csv", index=False)
+    rows = sorted(zip(labels, files, labels % 2))
+    for content, message in (
+        ([("identity", "file", "class"), *rows], "Head the right one subject"),
+        ([row[::2] for row in rows], "Head the columns"),
+    ):
+        with pytest.raises(InputError, match=message):
+            gallery.read(tmp_path / "e.csv", labels=lines(tmp_path / "l.csv", content))
+    by_name = lines(tmp_path / "l.csv", [("subject", "file", "class"), *rows])
+    assert rank_one(gallery.read(tmp_path / "e.csv", labels=by_name)) == FIRST.mean()
+
+
+def test_what_only_sounds_like_a_rule_is_passed_over(tmp_path):
+    savemat(tmp_path / "s.mat", {"scores": MATRIX, "num_cams": 6})
+    assert gallery.read(tmp_path / "s.mat").size == gallery.read(long_table(wearing_mask=np.ones(SIZE**2))).size == SIZE

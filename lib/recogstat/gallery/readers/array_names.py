@@ -9,6 +9,7 @@ from recogstat.estimate import Array
 from recogstat.gallery.readers.containers import stored_arrays
 from recogstat.gallery.readers.containers.stored import Stored
 from recogstat.gallery.readers.spellings import TABLE_SPELLINGS, bears_on_result
+from recogstat.gallery.scoring.samples import Samples
 from recogstat.read_log import ReadLog
 from recogstat.tables import Renames
 from recogstat.tables.headings import Vocabulary, parse_renames
@@ -100,6 +101,13 @@ class NamedArrays:
             raise InputError(f"{self.path} holds {examples(self.stored, 8)}. Save the {plain} alone, or name it so.")
         return self.load(plain)
 
+    def samples(self, side: str, listed: Path | None) -> Samples:
+        """Of the side "probe" or "gallery". A list that the user gives takes the place of the file's own ids."""
+        cameras = self.get(f"{side}_cameras")
+        if listed:
+            return Samples(cameras=cameras)
+        return Samples(self.get(f"{side}_ids"), self.get(f"{side}_samples"), cameras)
+
     def take(self, name: str) -> Array:
         """An array by its own name."""
         self.used.add(name)
@@ -115,7 +123,7 @@ class NamedArrays:
     def log(self) -> ReadLog:
         """The arrays that went unused. One that would change the result stops the run."""
         for name in self.unused():
-            if bears_on_result(name) and self.stored[name].shape and not self.dismissed:
+            if bears_on_result(name) and max(self.stored[name].shape, default=1) > 1 and not self.dismissed:
                 raise InputError(
                     f"{self.path}: the array {name!r} looks as if it says which pairs count, and would go unread. Name "
                     "it probe_cameras, gallery_cameras or mask, or say that there is none with --columns mask=none."

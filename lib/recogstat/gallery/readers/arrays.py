@@ -7,19 +7,18 @@ import numpy as np
 
 from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
+from recogstat.gallery.readers import candidate_arrays
 from recogstat.gallery.readers.array_names import NamedArrays
 from recogstat.gallery.readers.bare import bare_matrix
 from recogstat.gallery.readers.containers import holds_arrays
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.protocol import which_are_probes, with_labels, with_protocol
-from recogstat.gallery.scoring import candidate_input
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.copies import is_set_against_itself
 from recogstat.gallery.scoring.enrolment import LabelledInput
 from recogstat.gallery.scoring.pairs import mask_codes
-from recogstat.gallery.scoring.samples import Samples, text_array
+from recogstat.gallery.scoring.samples import Samples
 from recogstat.gallery.scoring.sources import Matrix, Source, checked_embeddings, numbers
-from recogstat.read_log import ReadLog
 
 KINDS = ("scores", "distances", "probe_embeddings", "embeddings")
 
@@ -39,7 +38,7 @@ def read(path: Path, options: Options) -> Contents:
         vectors = named.load("probe_embeddings"), named.load("gallery_embeddings")
         contents = _with_ids(checked_embeddings(*vectors, options.metric, str(path)), named, options)
     elif named.has("candidates"):
-        contents = _candidates(named, kind, options)
+        contents = candidate_arrays.read(named, kind, options)
     else:
         values = numbers(named.load(kind), "the score matrix", str(path))
         contents = _with_ids(Matrix(values, options.distance or kind == "distances"), named, options)
@@ -94,7 +93,7 @@ def _own_split(named: NamedArrays, samples: int) -> Array | None:
 
 def _with_ids(source: Source, named: NamedArrays, options: Options) -> Contents:
     place = str(named.path)
-    probes, templates = _side(named, "probe", options.probe_list), _side(named, "gallery", options.gallery_list)
+    probes, templates = named.samples("probe", options.probe_list), named.samples("gallery", options.gallery_list)
     mask = mask_codes(named.load("mask"), place) if named.has("mask") and not options.mask else None
     has_ids = probes.subjects is not None or templates.subjects is not None
     if has_ids or mask is not None or options.mask or options.probe_list or options.gallery_list:
@@ -122,59 +121,8 @@ def _refuse_ids_of_other_names(named: NamedArrays, shape: tuple[int, int]) -> No
         )
 
 
-def _side(named: NamedArrays, side: str, listed: Path | None) -> Samples:
-    """A list that the user gives takes the place of the file's own ids."""
-    cameras = named.get(f"{side}_cameras")
-    if listed:
-        return Samples(cameras=cameras)
-    return Samples(named.get(f"{side}_ids"), named.get(f"{side}_samples"), cameras)
-
-
 def _refuse_unreadable(named: NamedArrays) -> None:
     """Where ids are missing, they are likely to be in the array that cannot be read."""
     for name in named.unused():
         if named.stored[name].obstacle:
             raise InputError(f"{named.path}: {named.stored[name].obstacle}")
-
-
-def _candidates(named: NamedArrays, kind: str, options: Options) -> Contents:
-    """As a vector index returns them: a row for each search, with positions among `gallery_ids` if those are given."""
-    place = str(named.path)
-    if not named.has("probe_ids"):
-        raise InputError(f"{place}: the searches have no subjects. Save them as probe_ids.")
-    probes, mated = text_array(named.load("probe_ids").ravel()), named.get("mated")
-    candidates, scores = named.load("candidates"), numbers(named.load(kind), "the candidates' scores", place)
-    enrolled, log = None, ReadLog()
-    if named.has("gallery_ids"):
-        gallery_ids = text_array(named.load("gallery_ids").ravel())
-        subjects, templates_each = np.unique(gallery_ids, return_counts=True)
-        enrolled = len(subjects)
-        if np.array_equal(probes, gallery_ids) and _find_themselves(candidates, scores):
-            candidates = np.where(candidates == np.arange(len(candidates))[:, None], -1, candidates)
-            subjects = subjects[templates_each > 1]
-            log = ReadLog(notes=("The searches are the gallery's own samples, so each is taken off its own list.",))
-        if candidates.dtype.kind in "iu" and "candidate_ids" not in named.used:
-            candidates = _subjects_at(candidates, gallery_ids, place)
-        if mated is None:
-            mated = np.isin(probes, subjects)
-    given = candidate_input.from_rows(probes, candidates, scores, options.distance or kind == "distances", place, mated)
-    return Contents(replace(given, enrolled=enrolled), log)
-
-
-def _find_themselves(candidates: Array, scores: Array) -> bool:
-    """Whether search i mostly finds template i first, always with one score."""
-    if candidates.shape != scores.shape or candidates.dtype.kind not in "iu":
-        return False
-    is_first = candidates[:, 0] == np.arange(len(candidates))
-    with np.errstate(all="ignore"):
-        lead = np.median(np.abs(scores[:, 0] - scores[:, -1].astype(float)))
-        return bool(is_first.mean() > 0.9 and np.ptp(scores[is_first, 0].astype(float)) < lead / 100)
-
-
-def _subjects_at(candidates: Array, gallery_ids: Array, place: str) -> Array:
-    if candidates.min(initial=0) < -1 or candidates.max(initial=0) >= len(gallery_ids):
-        raise InputError(
-            f"{place}: the candidates are taken for positions in gallery_ids, from 0, but some lie outside it. "
-            "If they are ids, name them candidate_ids."
-        )
-    return np.append(gallery_ids, "")[candidates]

@@ -107,6 +107,10 @@ def _entries(table: Table, probes: Side) -> pl.DataFrame:
     if probes.names is not None and table.has("template"):
         is_sample_name = template.ne_missing(subject).to_numpy()
         is_candidate &= ~(is_sample_name & _is_own(subject, template, probes, probes.names))
+    if table.has("rank"):  # a mate that is added after its list, under its true rank, is not on it
+        rank = table.numbers("rank", gaps=True)
+        is_rival = (subject != probes.subjects.gather(probes.of_row)).to_numpy()
+        is_candidate &= ~(rank > np.fmax.reduce(rank[is_rival], initial=np.nan) + 1)
     if probes.cameras is not None:
         is_candidate &= ~_is_own(subject, as_text(table.column("gallery_camera")), probes, probes.cameras)
 

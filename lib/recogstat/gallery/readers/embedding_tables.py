@@ -11,11 +11,13 @@ from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.grids import first_row, mates_stand_out
 from recogstat.gallery.readers.lists import id_of_each_row
 from recogstat.gallery.readers.protocol import which_are_probes, with_labels
-from recogstat.gallery.readers.spellings import LABEL, TABLE_SPELLINGS
+from recogstat.gallery.readers.spellings import LABEL, SAMPLE, TABLE_SPELLINGS
 from recogstat.gallery.scoring.enrolment import LabelledInput
 from recogstat.gallery.scoring.samples import Samples
 from recogstat.tables import Table, as_text, simplify
 from recogstat.tables.headings import parse_renames
+
+SAMPLE_WORDS = {simplify(word) for word in ("sample", *SAMPLE.split())}
 
 
 def holds_embeddings(table: Table, options: Options) -> bool:
@@ -27,7 +29,7 @@ def holds_embeddings(table: Table, options: Options) -> bool:
         return False
     chosen = [heading for plain, heading in parse_renames(options.columns, TABLE_SPELLINGS) if plain == "label"]
     label_words = {simplify(word) for word in ("label", *LABEL.split(), *chosen)} - {""}
-    if options.labels and table.headed:
+    if options.labels and (table.headed or any(simplify(heading) in SAMPLE_WORDS for heading in headings)):
         return True
     if not any(simplify(heading) in label_words for heading in headings):
         return False

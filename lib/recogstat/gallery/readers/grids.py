@@ -118,7 +118,8 @@ def _contents(scores: Array, probe_ids: list[str], gallery_ids: list[str], optio
 def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) -> Contents:
     """`heading_of` gives each column's heading. The first column holds the probes' ids."""
     first, *columns = heading_of
-    if not heading_of[first] and _is_text(body.frame[columns[0]]):  # pandas put its row numbers before the ids
+    # pandas may have put its row numbers before the ids.
+    if not heading_of[first] and (_is_text(body.frame[columns[0]]) or heading_of[columns[0]] == "Unnamed: 0"):
         first, *columns = columns
     body.use(first)
     probe_ids = _texts(body.frame[first])
@@ -128,6 +129,7 @@ def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) 
     if not columns:
         _refuse_unknown_layout(body, list(heading_of.values()))
     gallery_ids = [heading_of[each] for each in columns]
+    _refuse_numbered_copies(set(gallery_ids), probed, body)
     is_blank = body.frame[columns].select(pl.all_horizontal(pl.all().is_null())).to_series()
     body.refuse(
         is_blank.to_numpy() & ~np.isin(probe_ids, gallery_ids),
@@ -136,6 +138,16 @@ def _with_both_edges(body: Table, heading_of: dict[str, str], options: Options) 
         ),
     )
     return _contents(_numbers(body, columns), probe_ids, gallery_ids, options, body.name)
+
+
+def _refuse_numbered_copies(gallery_ids: set[str], probed: set[str], body: Table) -> None:
+    for heading in sorted(gallery_ids - probed):
+        subject = heading.removesuffix(".1")
+        if subject in probed and subject in gallery_ids:
+            raise InputError(
+                f"{body.name}: {examples([heading])} looks like a second column of {examples([subject])}, renamed by "
+                "pandas or R. Head all of a subject's columns with its id or, if these are two subjects, rename one."
+            )
 
 
 def _is_text(column: pl.Series) -> bool:

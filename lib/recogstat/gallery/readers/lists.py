@@ -25,6 +25,7 @@ SPELLINGS = {
 }
 HEADINGS = {simplify(word) for plain, others in SPELLINGS.items() for word in f"{plain} {others}".split()} - {""}
 SAVED_BY_NUMPY = r"^-?\d\.\d{18}e[+-]\d+$"
+TWO_NUMBERS = r"^-?\d+[\s,;]+-?\d+$"
 DEFAULT_HEADERS = (",0", '"","x"', '"x"')  # which pandas and R give a column with no name, before numbered rows
 LINES_SEARCHED = 5  # for a header
 
@@ -83,6 +84,8 @@ def _lines_or_table(path: Path) -> tuple[Samples, ReadLog]:
         return _table(path)
     if len(lines) and lines[0] in DEFAULT_HEADERS:
         lines = lines[1:].str.replace(r'^"?\d+"?,', "")
+    if len(lines) and lines[:LINES_SEARCHED].str.contains(TWO_NUMBERS).all():
+        raise InputError(f"{path}: each line has two numbers. Head the columns, with subject and sample or camera.")
     if lines[:LINES_SEARCHED].str.contains(SAVED_BY_NUMPY).all():
         lines = as_text(lines.cast(pl.Float64, strict=False)).fill_null(lines)
     if lines.str.starts_with('"').any():
@@ -101,7 +104,9 @@ def _table(path: Path) -> tuple[Samples, ReadLog]:
         table = table.assign({"subject": table.column("sample").name})
     if table.candidates.get("sample") == table.candidates.get("subject"):
         table = table.assign({"sample": None})
-
+    for plain, headings in table.candidates.items():
+        if len(headings) > 1:  # --columns is for the scores, so it cannot choose here
+            raise InputError(f"{path}: {examples(headings)} could each be the {plain}. Head the right one {plain}.")
     names, cameras = (id_of_each_row(table, plain) if table.has(plain) else None for plain in ("sample", "camera"))
     return Samples(id_of_each_row(table, "subject"), names, cameras), log_of([table])
 

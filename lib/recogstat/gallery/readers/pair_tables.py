@@ -9,7 +9,7 @@ from recogstat.errors import InputError
 from recogstat.estimate import Array
 from recogstat.gallery.readers.contents import Contents, Options
 from recogstat.gallery.readers.protocol import with_protocol
-from recogstat.gallery.readers.spellings import DISTANCE_HEADINGS
+from recogstat.gallery.readers.spellings import DISTANCE
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.gaps import WHICH_KIND
 from recogstat.gallery.scoring.pairs import MATE, NON_MATE
@@ -46,7 +46,7 @@ def read(table: Table, options: Options) -> Contents:
 
 
 def holds_distances(table: Table, options: Options) -> bool:
-    return options.distance or simplify(table.column("score").name) in DISTANCE_HEADINGS
+    return options.distance or simplify(table.column("score").name) in map(simplify, DISTANCE.split())
 
 
 def with_subject_column(table: Table, subject: str, sample: str) -> Table:

@@ -24,8 +24,8 @@ GALLERY_WORDS = ("gallery", "template", "reference", "enrol", "enroll", "databas
 
 def with_protocol(given: FullInput, options: Options, place: str) -> Contents:
     """The input with `--probe-list`, `--gallery-list` and `--mask` applied."""
-    probes, probe_log = _with_list(given.probes, options.probe_list)
-    templates, gallery_log = _with_list(given.templates, options.gallery_list)
+    probes, probe_log = with_list(given.probes, options.probe_list)
+    templates, gallery_log = with_list(given.templates, options.gallery_list)
     given, log = replace(given, probes=probes, templates=templates), probe_log + gallery_log
     if options.mask:
         mask, mask_log = read_mask(options.mask, replace(given, mask=None).checked(place))
@@ -33,7 +33,7 @@ def with_protocol(given: FullInput, options: Options, place: str) -> Contents:
     return Contents(given, log)
 
 
-def _with_list(own: Samples, path: Path | None) -> tuple[Samples, ReadLog]:
+def with_list(own: Samples, path: Path | None) -> tuple[Samples, ReadLog]:
     if path is None:
         return own, ReadLog()
     listed, log = read_list(path)
@@ -45,7 +45,9 @@ def with_labels(given: LabelledInput, options: Options, place: str) -> Contents:
     log = ReadLog()
     if options.labels:
         listed, log = read_list(options.labels)
-        given = replace(given, samples=given.samples.updated(listed))
+        by_name = given.samples.names is not None and listed.names is not None
+        samples = renamed(given.samples, listed, options.labels) if by_name else given.samples.updated(listed)
+        given = replace(given, samples=samples)
     matrix = Matrix(numbers(given.vectors, "the embeddings", place), options.distance)
     if not is_set_against_itself(matrix):
         return Contents(given, log)

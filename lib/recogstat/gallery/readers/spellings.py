@@ -4,6 +4,7 @@ import re
 
 LABEL = "labels subject subject_id identity person person_id pid class class_id speaker speaker_id | id name y target"
 SAMPLE = "sample_id file filename file_name path file_path image image_id image_path"
+DISTANCE = "distance distances dist cosine_distance euclidean_distance l2_distance"
 CAMERA = "cam camid camera_id"
 
 TABLE_SPELLINGS = {
@@ -17,7 +18,7 @@ TABLE_SPELLINGS = {
     "search search_id",
     "template": "template_id gallery gallery_id bio_ref_template_id bio_ref_key gallery_sample gallery_image reference "
     "reference_id candidate candidate_id neighbor neighbor_id neighbour neighbour_id",
-    "score": "scores similarity similarities similarity_score match_score distance distances dist",
+    "score": f"scores similarity similarities similarity_score match_score cosine_similarity {DISTANCE}",
     "probe_camera": "probe_cam probe_camid probe_camera_id query_camera query_cam query_camid query_camera_id",
     "gallery_camera": "gallery_cam gallery_camid gallery_camera_id template_camera reference_camera candidate_camera",
     "is_mate": "genuine is_genuine same is_same same_subject relevant true_match",
@@ -33,12 +34,13 @@ TABLE_SPELLINGS = {
     "camera": CAMERA,
     "split": "role set is_probe is_query",
 }
-DISTANCE_HEADINGS = ("distance", "distances", "dist")
 
-WHICH_PAIRS_COUNT = r"[qg]?cam(era)?s?(ids?)?|junk|mask|skip|ignore"
+WHICH_PAIRS_COUNT = r"[qg]?cam(era)?s?(ids?)?|junk|skip|ignore"
+MASK_OF_PAIRS = {"mask", "pair", "pairs", "valid", "keep", "good", "eval", "match", "score", "gt"}  # not one of faces
 
 
 def bears_on_result(name: str) -> bool:
     """Whether a column or array cannot be passed over: a word of its name is for cameras, or pairs to leave out."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return any(re.fullmatch(WHICH_PAIRS_COUNT, word.lower()) for word in words)
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    is_mask = "mask" in words and words <= MASK_OF_PAIRS
+    return is_mask or any(re.fullmatch(WHICH_PAIRS_COUNT, word) for word in words)

@@ -11,6 +11,6 @@ Putting it together
 Ranking
     `ranking` counts within a block of rows, `standings` is the result, and `mate_ranks` ranks every mate for mAP.
 What would give a wrong number
-    `edges` (ids and totals in a matrix), `gaps` and `padding` (unscored pairs), `copies` (repeated samples),
+    `edges` (ids or totals in a matrix), `gaps` and `padding` (unscored pairs), `copies` (repeated samples),
     `random_trials` (lists that are not the best) and `repairs` (reversed, shifted or transposed scores).
 """

@@ -8,16 +8,18 @@ from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.gallery.scoring import copies, id_rules
 from recogstat.gallery.scoring.all_pairs import AllPairs
-from recogstat.gallery.scoring.edges import refuse_totals
+from recogstat.gallery.scoring.edges import refuse_other_data
 from recogstat.gallery.scoring.identities import Identities
 from recogstat.gallery.scoring.masks import pair_by_mask
 from recogstat.gallery.scoring.padding import check_padding
 from recogstat.gallery.scoring.pairs import SKIPPED, Pairs
 from recogstat.gallery.scoring.samples import Samples, text_array
-from recogstat.gallery.scoring.sources import Matrix, Source
+from recogstat.gallery.scoring.sources import Matrix, Source, spread_rows
 from recogstat.read_log import ReadLog
 from recogstat.tables import check_spelling
 from recogstat.words import count
+
+DISTRACTORS_JUDGED = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def assemble(given: FullInput, place: str, padded: bool = False) -> tuple[AllPai
     given, left_out = _without_unused_samples(given.checked(place), place)
     source = given.source
     if isinstance(source, Matrix):
-        refuse_totals(source.values, given.probes.subjects, given.templates.subjects, place)
+        refuse_other_data(source.values, given.probes.subjects, given.templates.subjects, place)
         source = source.with_failures_marked()
     pairs, log = _pair(given, place)
     pairs = _with_skips(pairs, source, given)
@@ -136,6 +138,10 @@ def _check_ids(who: Identities, place: str) -> None:
         )
     if unmated.any():
         check_spelling(np.unique(who.probes[unmated]), who.subjects, f"{place}: the probes", "the gallery")
+    distractors = np.flatnonzero(np.bincount(who.mate[~unmated], minlength=len(who.subjects)) == 0)
+    if len(distractors):
+        judged = who.subjects[distractors[spread_rows(len(distractors), DISTRACTORS_JUDGED)]]
+        check_spelling(judged, who.probes, f"{place}: the gallery", "a probe's")
 
 
 def _with_skips(pairs: Pairs, source: Source, given: FullInput) -> Pairs:

@@ -1,4 +1,4 @@
-"""The edges of a matrix, which may hold ids or totals and not scores."""
+"""The edges of a matrix, which may hold ids, totals or other data, and not scores."""
 
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from recogstat.tables import summary_columns
 MOST_SUMMARIES = 8  # at either end of the rows or the columns
 ROWS_JUDGED = 200
 FEWEST_SUMMED = 3
+FEWEST_CONTRASTED = 20
 
 
 def split_labels(matrix: Any, place: str) -> tuple[Any, Any, Any]:
@@ -39,18 +40,18 @@ def _only_numbers_rows(labels: Any) -> bool:
     return type(labels).__name__ == "RangeIndex" and labels.name is None and list(labels) == list(range(len(labels)))
 
 
-def refuse_totals(values: Array, probe_ids: Array | None, gallery_ids: Array | None, place: str) -> None:
-    """Stop if a row or a column sums up the others."""
-    for kind, lines, ids in (("column", values, gallery_ids), ("row", values.T, probe_ids)):
-        total = _labelled_total(lines[:ROWS_JUDGED], ids)
-        if total is None and _ends_in_total(lines[:ROWS_JUDGED]):
-            total = -1
-        if total is not None:
-            which = f"last {kind}" if ids is None else f"{kind} {examples([ids[total]])}"
-            raise InputError(
-                f"{place}: the {which} is a total of the others, or some such summary, and would be ranked. "
-                "Delete it or, if it is a subject called like a summary, rename it."
-            )
+def refuse_other_data(values: Array, probe_ids: Array | None, gallery_ids: Array | None, place: str) -> None:
+    """Stop if a row or a column at an edge holds no scores."""
+    for kind, whole, ids in (("column", values, gallery_ids), ("row", values.T, probe_ids)):
+        lines = whole[:ROWS_JUDGED]
+        for line, fault in (
+            (_labelled_total(lines, ids), "is a total of the others. If it is a subject, rename it"),
+            (_unlabelled_total(lines), "is a total of the others, or their highest or lowest"),
+            (_whole_among_fractions(lines), "holds whole numbers among fractions, as ids, ranks or flags would"),
+        ):
+            if line is not None:
+                label = line + 1 if ids is None else examples([ids[line]])
+                raise InputError(f"{place}: delete {kind} {label}, which would be ranked as scores. It {fault}.")
 
 
 def _labelled_total(lines: Array, ids: Array | None) -> int | None:
@@ -63,14 +64,31 @@ def _labelled_total(lines: Array, ids: Array | None) -> int | None:
     return next(iter(summary_columns(lines, ids.tolist())), None)
 
 
-def _ends_in_total(lines: Array) -> bool:
-    """Whether the last column, under whatever label, is the sum, the highest or the lowest of the others."""
+def _unlabelled_total(lines: Array) -> int | None:
+    """The last column, if it is the sum, the highest or the lowest of the others."""
     last, others = lines[:, -1].astype(float), lines[:, :-1]
     if others.shape[1] < FEWEST_SUMMED or len(np.unique(last)) <= FEWEST_SUMMED:
-        return False
+        return None
     with np.errstate(all="ignore"):
         for statistic, rounding in ((partial(np.sum, dtype=float), 1e-3), (np.max, 0), (np.min, 0)):
             starts_so = np.isclose(last[0], statistic(others[0]), rounding, atol=0)
             if starts_so and np.allclose(last, statistic(others, axis=1), rounding, atol=0):
-                return True
-    return False
+                return others.shape[1]
+    return None
+
+
+def _whole_among_fractions(lines: Array) -> int | None:
+    width = lines.shape[1]
+    if min(lines.shape) < FEWEST_CONTRASTED or lines.dtype.kind != "f":
+        return None
+    ends = np.r_[:MOST_SUMMARIES, width - MOST_SUMMARIES : width]
+    is_whole = lines[:, ends] == np.round(lines[:, ends])
+    all_whole = is_whole.all(axis=0)
+    if all_whole.all() or is_whole[:, ~all_whole].mean() > 0.15:
+        return None
+    has_failed = (lines[:, ends] == lines[:, :1]).all(axis=1)
+    for column in ends[all_whole]:
+        _, repeats = np.unique(lines[~has_failed, column], return_counts=True)
+        if repeats.sum() - repeats.max(initial=0) > 1:  # one number throughout is a template that failed
+            return int(column)
+    return None

@@ -9,11 +9,12 @@ from recogstat.errors import InputError, examples
 from recogstat.estimate import Array
 from recogstat.gallery.scoring.assembly import FullInput
 from recogstat.gallery.scoring.id_rules import never_probes
-from recogstat.gallery.scoring.samples import Samples
+from recogstat.gallery.scoring.samples import Samples, text_array
 from recogstat.gallery.scoring.sources import checked_embeddings, numbers
 from recogstat.read_log import ReadLog
 from recogstat.words import count
 
+FEWEST_JUDGED = 20
 OWN_NAMES = "Label each sample with its subject. If a list has both, head its columns sample and subject."
 
 
@@ -39,6 +40,7 @@ def split(given: LabelledInput, enrol: int | None, metric: str, place: str) -> t
             "If the list has a heading, make that label."
         )
     samples = given.samples.checked(labels, "the ", place)
+    _refuse_id_columns(vectors, samples.subjects, place)
 
     if given.is_probe is not None and len(given.is_probe) != labels:
         raise InputError(f"{place}: the split has {len(given.is_probe):,} entries. Give one for each embedding.")
@@ -50,6 +52,14 @@ def split(given: LabelledInput, enrol: int | None, metric: str, place: str) -> t
         raise InputError(f"{place}: the file says which samples are probes. Leave out --enrol.")
     source = checked_embeddings(vectors[is_probe], vectors[~is_probe], metric, place)
     return FullInput(source, samples.take(is_probe), samples.take(~is_probe)), ReadLog(notes=(*notes, note))
+
+
+def _refuse_id_columns(vectors: Array, labels: Array, place: str) -> None:
+    for side, column in (("first", vectors[:, 0]), ("last", vectors[:, -1])):
+        if len(column) < FEWEST_JUDGED or not float(column[0]).is_integer():
+            continue
+        if (np.diff(column.astype(float)) == 1).all() or np.array_equal(text_array(column), labels):
+            raise InputError(f"{place}: the embeddings' {side} column holds row numbers or labels. Delete it.")
 
 
 def _after_the_first(samples: Samples, enrol: int, place: str) -> tuple[Array, str]:

@@ -15,6 +15,7 @@ LONG_ROW = 100_000  # of such rows a quarter as many are enough
 MOST_UNSCORED = 0.05  # the share of pairs; a gallery this much smaller moves rank-1 by well under a point
 MOST_SKIPPED = 0.5
 FEWEST_IN_TRIANGLE = 8
+FEWEST_CODES = 5
 
 
 def check_padding(all_pairs: AllPairs) -> ReadLog:
@@ -61,6 +62,8 @@ def _judged_rows(matrix: Matrix) -> Array:
 def _check_matrix(matrix: Matrix, all_pairs: AllPairs) -> ReadLog:
     level, rows = padding_level(matrix), _judged_rows(matrix)
     block = matrix.block(rows)
+    if matrix.distance:
+        _refuse_negative_code(-block, all_pairs.place)
     if (block > level).all():
         return ReadLog()
     log = _warn_of_failed_templates(block)
@@ -86,6 +89,16 @@ def _check_matrix(matrix: Matrix, all_pairs: AllPairs) -> ReadLog:
         f"{all_pairs.place}: about {share:.0%} of the pairs are unscored, and hold {code}. Each would count as a win, "
         f"so this is no test among {all_pairs.size:,}. {WHICH_KIND}"
     )
+
+
+def _refuse_negative_code(distances: Array, place: str) -> None:
+    negative, repeats = np.unique(distances[distances < 0], return_counts=True)
+    is_code = len(negative) == 1 and float(negative[0]).is_integer() and repeats[0] >= FEWEST_CODES
+    if is_code and len(np.unique(distances)) > ROWS_JUDGED:
+        raise InputError(
+            f"{place}: some distances are {negative[0]:g}, and no others are negative, so that looks like a code for "
+            "failure. It would beat every true distance. Write NaN in its place."
+        )
 
 
 def _warn_of_failed_templates(block: Array) -> ReadLog:
