@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -147,3 +148,18 @@ def test_an_extra_column_does_not_change_the_rule(marks, targets, options, hits,
 def test_marks_may_give_cocos_classes_by_name(tmp_path):
     marks = {"image": [1], "class": ["car"], "score": [1], "x_min": [0], "y_min": [0], "x_max": [10], "y_max": [10]}
     assert froc.match(marks, dump(tmp_path / "truth.json", TRUTH)).counts["hits"] == 1
+
+
+@pytest.mark.parametrize(("scale", "targets"), [(100, 1), (1, 2)])
+def test_the_corner_pixel_lists_an_empty_image_unless_it_is_the_whole_picture(scale, targets):
+    box = np.array([[0.2, 0.2, 0.6, 0.6], [0, 0, 1, 1]]) * [[scale], [1]]
+    truth = {"image": ["a", "b"], **dict(zip(("x_min", "y_min", "x_max", "y_max"), box.T))}
+    counts = froc.match(truth | {"score": [0.9, 1]}, truth, ["a", "b"]).counts
+    assert (counts["targets"], counts["detections"], counts["hits"]) == (targets,) * 3
+
+
+def test_the_heading_that_pandas_gives_a_list_is_no_image(tmp_path):
+    (tmp_path / "images.csv").write_text("0\n139\n285\n")
+    spots = {"image": [139], "x": [1], "y": [1], "score": [1]}
+    with pytest.raises(InputError, match="could be a heading"):
+        froc.match(spots, spots, tmp_path / "images.csv", radius=1)

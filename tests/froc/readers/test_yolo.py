@@ -179,6 +179,13 @@ def test_keypoints_are_no_outline(tmp_path):
     assert "the keypoints in labels" in matches.log.unused
 
 
+def test_keypoints_without_their_data_yaml_stop_the_run(tmp_path):
+    rows = [[0, x, 0.6, 0.1, 0.2, x - 0.04, 0.55, x + 0.04, 0.65, 0, 0] for x in (0.3, 0.4, 0.5, 0.6, 0.7)]
+    truth = write(tmp_path / "labels", {"a": rows})
+    with pytest.raises(InputError, match="kpt_shape"):
+        froc.match(write(tmp_path / "out", {"a": [[*BOX, 0.7]]}), truth)
+
+
 def test_files_as_editors_save_them(tmp_path):
     truth = write(tmp_path / "labels", {"a": [BOX], "b": [BOX]})
     (truth / "classes.txt").write_text("café\n")

@@ -14,6 +14,7 @@ from recogstat.words import count
 
 CODES_FOR_NONE = (0, -1)
 FEWEST_AT_ORIGIN = 3  # one point at (0, 0) may be real
+CORNER_PIXEL = (0, 0, 1, 1)  # the box of "No finding" in Kaggle's contests
 POSITIONS = [plain for plain in POSITION_COLUMNS if plain != "outline"]
 POINT = ("x", "y")
 SHAPES = (
@@ -34,12 +35,17 @@ def with_empty_rows_found(layer: Layer) -> Layer:
     telling = _usable(table, [*shape[-1:], *POSITIONS, "hit"])
     if not telling:
         return layer
-    suspects = _suspects(table.column(telling[0]), may_be_coded=bool(shape))
+    codes: tuple[int, ...] = CODES_FOR_NONE if shape else ()
+    if len(shape) == len(CORNER_PIXEL):
+        codes += CORNER_PIXEL[-1:]
+    suspects = _suspects(table.column(telling[0]), codes)
     if not len(suspects):
         return layer
     is_coded = _coded(table.take(suspects), shape)
     if shape == POINT and is_coded.any():
         is_coded[is_coded] = _are_codes_for_no_point(table, suspects[is_coded])
+    if len(shape) == len(CORNER_PIXEL):
+        is_coded |= _are_corner_pixels(table, suspects, shape)
     empty = np.zeros(len(table), bool)
     empty[suspects] = _blank(table.take(suspects)) | is_coded
     return replace(layer, empty=empty)
@@ -63,14 +69,14 @@ def without_empty_rows(layer: Layer, are_targets: bool) -> Layer:
     return layer.select(~empty)
 
 
-def _suspects(cells: pl.Series, may_be_coded: bool) -> Array:
+def _suspects(cells: pl.Series, codes: Sequence[int]) -> Array:
     """Few rows are empty, so one quick look at one column picks those that could be."""
     if cells.dtype == pl.Boolean and not cells.has_nulls():
         return np.zeros(0, np.int64)
     if not cells.dtype.is_numeric() and cells.dtype != pl.String:
         return cells.is_null().arg_true().to_numpy()
     glance = cells.cast(pl.Float64, strict=False).to_numpy()
-    return np.flatnonzero(np.isnan(glance) | np.isin(glance, CODES_FOR_NONE) if may_be_coded else np.isnan(glance))
+    return np.flatnonzero(np.isnan(glance) | np.isin(glance, codes))
 
 
 def _usable(table: Table, names: Sequence[str]) -> list[str]:
@@ -96,6 +102,17 @@ def _are_codes_for_no_point(table: Table, rows: Array) -> Array:
         return np.zeros(len(rows), bool)
     is_alone = table.column("image").is_unique().to_numpy()[rows] & _unscored(table.take(rows))
     return is_alone & ((x[rows] < 0) | (is_alone.sum() >= FEWEST_AT_ORIGIN))
+
+
+def _are_corner_pixels(table: Table, rows: Array, shape: Sequence[str]) -> Array:
+    """Where coordinates are shares of the picture, the same numbers are the whole of it."""
+    values = np.column_stack([table.take(rows).numbers(plain, gaps=True) for plain in shape])
+    is_corner = (values == CORNER_PIXEL).all(axis=1)
+    if not is_corner.any():
+        return is_corner
+    others = np.delete(table.numbers(shape[-1], gaps=True), rows)
+    are_in_pixels = np.count_nonzero(others > 10) > len(others) / 2
+    return is_corner & are_in_pixels
 
 
 def _coded(table: Table, shape: Sequence[str]) -> Array:

@@ -86,6 +86,7 @@ def split_rows(text: TextRows, scored: bool, pose: bool) -> YoloRows:
     scores = numbers[ends - 1] if scored else None
     rows = YoloRows(numbers, text.starts + 1, counts, classes.astype(np.int64), scores, log)
     _check_ranges(text, rows)
+    _refuse_keypoints(text, rows)
     if scored and _score_comes_second(text, rows):
         note = f"The rows of {text.folder.name} have the score second: only so do their shapes fit the pictures."
         rows = replace(_with_score_second(rows), log=log + ReadLog(notes=(note,)))
@@ -127,6 +128,21 @@ def _check_ranges(text: TextRows, rows: YoloRows) -> None:
             (scores < 0) | (scores > 1),
             lambda row: f"the row ends in {scores[row]:g}, which is no score from 0 to 1. End each row in its score.",
         )
+
+
+def _refuse_keypoints(text: TextRows, rows: YoloRows) -> None:
+    """Read as an outline, a box with keypoints has its width and height as a second corner, far from the others."""
+    if len(text) < FEWEST_ROWS or np.ptp(rows.counts) or rows.counts[0] == 4:
+        return
+    sampled = np.arange(len(text)) % (len(text) // 1000 + 1) == 0
+    points = rows.corners(sampled).reshape(sampled.sum(), -1, 2)
+    centre, size, keypoints = points[:, :1], points[:, 1:2], points[:, 2:]
+    offsets = np.where(keypoints == 0, 0, np.abs(keypoints - centre))  # an unseen keypoint is at 0
+    are_in_box = (offsets <= size / 2 + OVERHANG).all(axis=(1, 2))
+    is_spike = np.linalg.norm(size - centre, axis=2)[:, 0] > np.linalg.norm(offsets, axis=2).max(axis=1) * 1.01
+    if are_in_box.mean() > 0.9 and is_spike.mean() > 0.5:
+        remedy = "Give the data.yaml with their kpt_shape as --classes."
+        text.refuse(sampled, lambda _: f"the rows look like boxes with keypoints, not like outlines. {remedy}")
 
 
 def _with_score_second(rows: YoloRows) -> YoloRows:

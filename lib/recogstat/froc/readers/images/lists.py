@@ -48,7 +48,9 @@ def _check_first_is_an_id(table: Table, layers: Sequence[Layer]) -> None:
     ids = as_text(table.column("image"))
     patterns = ids.str.replace_all(r"\d+", "0")
     first = file_stems(ids)[0]
-    if first != ids[0] or (re.search(r"\d", first) and (patterns[1:] == patterns[0]).any()):
+    is_like_the_rest = re.search(r"\d", first) and (patterns[1:] == patterns[0]).any()
+    is_heading_of_pandas = first == "0" and "1" not in ids
+    if first != ids[0] or (is_like_the_rest and not is_heading_of_pandas):
         return
     tables = [layer.table for layer in layers] + [layer.listing.table for layer in layers if layer.listing]
     for other in tables:
