@@ -75,8 +75,10 @@ class NamedArrays:
             plain: names if plain in MAY_HAVE_SYNONYMS else names + found.passed_over.get(plain, [])
             for plain, names in found.candidates.items()
         }
-        if "D" in stored and "I" in stored and not choices:  # as FAISS calls them
+        if "D" in stored and "I" in stored and "scores" not in meanings and not choices:  # as FAISS calls them
             meanings |= {"distances": ["D"], "candidates": ["I"]}
+        elif "distances" in meanings and "labels" in stored and stored["labels"].is_matrix:  # and as hnswlib does
+            meanings.setdefault("candidates", ["labels"])
         return cls(path, stored, meanings, found.dismissed)
 
     def has(self, *plain: str) -> bool:

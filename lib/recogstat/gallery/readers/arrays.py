@@ -30,8 +30,6 @@ def owns(path: Path) -> bool:
 def read(path: Path, options: Options) -> Contents:
     named = NamedArrays.of(path, options.columns)
     kind = _kind(named, options)
-    if kind != "embeddings" and named.has("labels") and named.stored[named.meanings["labels"][0]].is_matrix:
-        named.meanings.setdefault("candidates", named.meanings.pop("labels"))  # as hnswlib calls them
     if kind == "embeddings":
         contents = _labelled(named, options)
     elif kind == "probe_embeddings":

@@ -58,13 +58,18 @@ def read_true_pairs(path: Path) -> tuple[pl.DataFrame, ReadLog]:
 
 def _grid(table: Table, given: FullInput) -> Array:
     """A flag for each score. A first row and column beyond those say whose the others are."""
-    edges = tuple(np.subtract(table.frame.shape, given.source.shape))
-    if edges != (1, 1):
+    rows, columns = given.source.shape
+    if table.frame.shape in ((rows, columns), (columns, rows)):
         return _flags(table, table.frame.columns)
+    if table.frame.shape != (rows + 1, columns + 1):
+        raise InputError(
+            f"{table.name}: this table is {len(table):,} × {table.frame.width:,}, and the scores {rows:,} × "
+            f"{columns:,}. Give 1 or 0 for each score, or one true pair a line, as a probe and a template."
+        )
     codes = _flags(table.take(slice(1, None)), table.frame.columns[1:])
-    rows = _order(table.frame[1:, 0], given.probes, table.name)
-    columns = _order(pl.Series(table.frame.row(0)[1:]), given.templates, table.name)
-    return codes[np.ix_(rows, columns)]
+    down = _order(table.frame[1:, 0], given.probes, table.name)
+    across = _order(pl.Series(table.frame.row(0)[1:]), given.templates, table.name)
+    return codes[np.ix_(down, across)]
 
 
 def _flags(table: Table, columns: list[str]) -> Array:
