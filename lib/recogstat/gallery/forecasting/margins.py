@@ -9,12 +9,15 @@ FASTER_ERROR = 0.13
 SLOWER_ERROR = 0.04
 
 
-def decline_range(now: float, later: Array, reach: Array | float, level: float, worse: float = 0) -> Estimate:
+def decline_range(
+    now: float, later: Array, reach: Array | float, level: float, *, rank: int = 1, worse: float = 0
+) -> Estimate:
     """The range of `later`, given the model's error in the decline from `now`. `worse` adds a one-sided error."""
     kept = np.minimum(later / max(now, ROUNDING), 1)
     errors = critical_value(level) * tenfolds(reach)
     faster = np.exp(errors * np.hypot(FASTER_ERROR, worse))
-    slower = np.exp(-errors * SLOWER_ERROR)
+    # At later ranks many mates are judged by their place alone, which errs low.
+    slower = np.exp(-errors * (SLOWER_ERROR if rank == 1 else FASTER_ERROR))
     return Estimate(later, now * kept**faster, now * kept**slower)
 
 

@@ -81,7 +81,7 @@ def at_reach(standings: Standings, reach: Array, rank: int, level: float, probed
     by_luck = wilson(value, trials, level, max(probed - 1, 1))
     # Look-alikes that are too rare to beat a mate in a small test still show as long steps among its non-mates.
     look_alikes = LOOK_ALIKE_ERROR * max(mate_depths(standings).heaviness, 0) / probed**0.5
-    by_model = decline_range(start.mean(), value, reach, level, worse=look_alikes)
+    by_model = decline_range(start.mean(), value, reach, level, rank=rank, worse=look_alikes)
     by_disagreement = Estimate(value, value + apart.min(axis=0), value + apart.max(axis=0))
     return joined(by_luck, by_model, by_disagreement)
 
