@@ -70,8 +70,8 @@ def reader_curves(systems: Sequence[Matches], ax: Axes | None = None) -> Axes:
     for matches in systems:
         observed, name = curve(matches), str(matches.modality)
         corners = observed.corners(400)
-        style = drawing.look(names.index(name)) | {"linewidth": 1.3}
-        (line,) = ax.plot(observed.rate[corners], observed.detection_probability[corners], **style)
+        style = drawing.look(names.index(name))
+        (line,) = ax.plot(observed.rate[corners], observed.detection_probability[corners], linewidth=1.3, **style)
         entries[f"Modality {name}"] = line
     ax.set_xlim(left=0)
     ax.locator_params(axis="x", nbins=6)
