@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from recogstat.estimate import ROUNDING, Array, Difference, Estimate, critical_value, paired_difference
-from recogstat.gallery.comparisons import difference_by_subject, probed_in_both
+from recogstat.estimate import ROUNDING, Array, Difference, Estimate, critical_value
+from recogstat.gallery.comparisons import difference_by_subject, paired_by_cluster, probed_in_both
 from recogstat.gallery.forecasting import tail
 from recogstat.gallery.forecasting.forecasts import gallery_sizes
 from recogstat.gallery.ranks import mean_chance
@@ -75,7 +75,7 @@ def compare_forecasts(
     if shared is None:
         return None
     contributions, weights = rank_one_differences(first, second, shared, wanted)
-    paired = paired_difference(np.nan_to_num(contributions), weights, level)
+    paired = paired_by_cluster(first, shared, np.nan_to_num(contributions), weights, level)
     margin = np.hypot(margin_of_model(first, wanted, level), margin_of_model(second, wanted, level))
     # Systems that agree on every subject have one forecast, whose error cancels.
     margin[(np.abs(contributions) < ROUNDING).all(axis=1)] = 0

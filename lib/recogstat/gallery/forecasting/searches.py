@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from recogstat.estimate import Array, Estimate, clustered_variance, effective_trials, wilson
-from recogstat.gallery.ranks import log_choose
+from recogstat.estimate import Array, Estimate, wilson
+from recogstat.gallery.ranks import effective_probes, effective_subjects, log_choose
 from recogstat.gallery.scoring.scores import Scores
 from recogstat.memo import once_each
 
@@ -15,10 +15,14 @@ FEWEST_UNMATED = 20
 
 @dataclass(frozen=True, eq=False)
 class Searches:
-    """Each search's highest scores, falling, among so many `rivals`. The searches of one `subject` are alike."""
+    """Each search's highest scores, falling, among so many `rivals`. The searches of one `cluster` are alike.
+
+    A cluster is a subject's searches, or those of a run of neighbouring places.
+    """
 
     top: Array
     subject: Array
+    cluster: Array
     rivals: int
 
     def __len__(self) -> int:
@@ -39,8 +43,7 @@ class Searches:
         return self.independent(self.top[:, 0] >= self.best[len(self) // 20])
 
     def independent(self, passes: Array) -> float:
-        variance = clustered_variance(passes[None].astype(float), self.subject)[0]
-        return float(np.clip(effective_trials(passes.mean(), variance, self.subjects), self.subjects, len(self)))
+        return float(effective_probes(passes[None].astype(float), self.cluster)[0])
 
     def chance_of_none(self, size: int) -> Array:
         """For j from 0 to the scores kept: the chance that a gallery of `size` holds none of a search's j highest."""
@@ -53,7 +56,7 @@ class Searches:
         passing = np.count_nonzero(self.top >= threshold, axis=1)
         chances = 1 - self.chance_of_none(size)[passing]
         at_most = np.where(passing == self.top.shape[1], 1, chances)
-        trials, freedom = self.independent(chances), max(self.subjects - 1, 1)
+        trials, freedom = self.independent(chances), max(effective_subjects(self.cluster) - 1, 1)
         least, most = (wilson(each.mean(), trials, level, freedom) for each in (chances, at_most))
         return Estimate(least.value if nearly_all(least.value, most.value) else np.nan, least.low, most.high)
 
@@ -82,7 +85,7 @@ def nearly_all(seen: Array, at_most: Array | float) -> Array:
 @once_each
 def mates_left_out(scores: Scores) -> Searches:
     standings = scores.standings
-    return Searches(standings.top, standings.subject, max(scores.size - 1, 1))
+    return Searches(standings.top, standings.subject, standings.cluster, max(scores.size - 1, 1))
 
 
 def non_mated_searches(scores: Scores, size: int) -> Searches:
@@ -94,4 +97,5 @@ def non_mated_searches(scores: Scores, size: int) -> Searches:
     needed = min(FEWEST_UNMATED, len(standings.mate)) if size > scores.size else 1
     if len(standings.unmated_top) < needed:
         return mates_left_out(scores)
-    return Searches(standings.unmated_top, scores.who.probes[scores.who.mate < 0], scores.size)
+    subject = np.unique(scores.who.probes[scores.who.mate < 0], return_inverse=True)[1]
+    return Searches(standings.unmated_top, subject, subject, scores.size)
