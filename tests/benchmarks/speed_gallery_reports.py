@@ -51,6 +51,19 @@ def many_templates(folder):
     beside_baseline("Report: 200 subjects with 2,000 templates each", [folder / "scores.npz"], folder, rank_1)
 
 
+def many_embedded_templates(folder):
+    rng = np.random.default_rng(0)
+    owners, centres = np.repeat(np.arange(200), 2000), rng.standard_normal((200, 128), np.float32)
+    probes, templates = (
+        each + 1.8 * rng.standard_normal(each.shape, np.float32) for each in (centres, centres[owners])
+    )
+    ids = {"probe_ids": np.arange(200), "gallery_ids": owners}
+    np.savez(folder / "vectors.npz", probe_embeddings=probes, gallery_embeddings=templates, **ids)
+    best = (probes @ templates.T / np.linalg.norm(templates, axis=1)).argmax(axis=1)
+    rank_1 = np.mean(owners[best] == np.arange(200))
+    beside_baseline("Report: 200 subjects with 2,000 embeddings each", [folder / "vectors.npz"], folder, rank_1)
+
+
 def many_systems(folder):
     rng = np.random.default_rng(0)
     shared = rng.normal(size=(500, 500))
@@ -85,4 +98,4 @@ def candidate_lists(folder):
     row("Report: 100,000 lists of 50 candidates among 10 million", cost)
 
 
-BENCHMARKS = (many_probes, many_templates, many_systems, candidate_lists)
+BENCHMARKS = (many_probes, many_templates, many_embedded_templates, many_systems, candidate_lists)
