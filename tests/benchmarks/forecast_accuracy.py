@@ -45,7 +45,6 @@ PAPER = (Design(100, (1005,)),)
 WITHOUT: dict[str, Constants] = {
     "nothing": {},
     "the bend of the scale": {"scale.BEND_SD": 1e-3},
-    "the end above the mate": {"depths.HEADROOM": 1e3},
     "the regression": {"depths.SLOPE_SD": 1e-3},
     "the shape": {"depths.SHAPE_WEIGHT": 0},
     "the bound past all non-mates": {"depths.past_all_non_mates": lambda *_: 1},
@@ -98,9 +97,9 @@ def hold_each_set_out(draws: int) -> None:
     """The model's constants are chosen for the least error, and the interval's for the least width that covers."""
     model = grid(
         {
-            "depths.HEADROOM": (0.3, 0.6, 1.2),
-            "depths.SHAPE_WEIGHT": (0, 0.35, 0.7),
-            "decline.HALF_WEIGHT_AT": (100, 400),
+            "decline.SPAN": (4, 20),
+            "depths.SHAPE_WEIGHT": (0, 0.25, 0.5),
+            "decline.MOST_WEIGHT": (0.4, 0.55, 0.7),
         }
     )
     results = judge_all(large_sets(), THREE_REACHES, draws, model)
@@ -109,7 +108,7 @@ def hold_each_set_out(draws: int) -> None:
     def width_if_covered(row: Figures) -> float:
         return np.sum(row["width"] / row["floor"]) + 100 * max(94 - row["coverage"].min(), 0)
 
-    interval = grid({"tail.VARIANCE_GROWTH": (0.1, 0.25, 0.4), "margins.FASTER_ERROR": (0.07, 0.13, 0.2)})
+    interval = grid({"tail.VARIANCE_GROWTH": (0.05, 0.15, 0.25), "margins.FASTER_ERROR": (0.04, 0.08, 0.13)})
     held_out("The interval", judge_all(large_sets(), THREE_REACHES, draws, interval), interval, width_if_covered)
 
 

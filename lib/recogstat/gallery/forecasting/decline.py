@@ -12,12 +12,14 @@ from recogstat.gallery.ranks import exact_chances
 from recogstat.gallery.scoring.standings import Standings
 from recogstat.memo import once_each
 
-HALF_WEIGHT_AT = 100  # subjects with which the ranks get half of the weight that they have in a very large test
+MOST_WEIGHT = 0.55  # of the ranks, in a very large test
+HALF_WEIGHT_AT = 85  # subjects with which the ranks get half of that
+SPAN = 20  # the line starts at a gallery so many times smaller than the observed one
 
 
 @dataclass(frozen=True)
 class RankLine:
-    """Rank 1 as a straight line on normal paper, through its exact values at the observed size and a quarter of it."""
+    """Rank 1 as a straight line on normal paper, through its exact values at the observed size and at a smaller one."""
 
     size: int
     probit: float
@@ -36,13 +38,16 @@ def best_non_mate(size: Array | int) -> Array:
 
 @once_each
 def fit_line(standings: Standings) -> RankLine:
-    size, quarter = standings.size, standings.size // 4
+    size = standings.size
+    # In a far smaller gallery, a mate past the end of its candidate list could come first unseen.
+    span = min(max(standings.depth // 5, 4), SPAN) if standings.unlisted.any() else SPAN
+    smaller = max(size // span, 2)
     scored = ~standings.failed
-    accuracy = exact_chances(standings, np.array([size, quarter]))[:, scored].mean(axis=1)
+    accuracy = exact_chances(standings, np.array([size, smaller]))[:, scored].mean(axis=1)
     # Half an error more keeps the probit finite where none was seen.
     subjects = scored_subjects(standings)
     now, earlier = ndtri(np.maximum(accuracy, ROUNDING) * subjects / (subjects + 0.5))
-    return RankLine(size, now, (now - earlier) / float(best_non_mate(size) - best_non_mate(quarter)))
+    return RankLine(size, now, (now - earlier) / float(best_non_mate(size) - best_non_mate(smaller)))
 
 
 def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array, Array]:
@@ -67,9 +72,9 @@ def by_each_model(standings: Standings, sizes: Array, rank: int) -> tuple[Array,
 
 
 def combined(standings: Standings, by_scores: Array, by_ranks: Array) -> Array:
-    """The ranks count only errors, of which a small test has few. Their weight grows towards a half."""
+    """The ranks count only errors, of which a small test has few. So their weight grows with the test."""
     subjects = scored_subjects(standings)
-    weight = subjects / (subjects + HALF_WEIGHT_AT) / 2
+    weight = MOST_WEIGHT * subjects / (subjects + HALF_WEIGHT_AT)
     return by_scores + weight * (by_ranks - by_scores)
 
 

@@ -16,9 +16,8 @@ from recogstat.gallery.scoring.standings import Standings
 from recogstat.memo import once_each
 from recogstat.result import read_only
 
-HEADROOM = 0.6  # how far above its own mate a probe's non-mates can reach, on a scale that runs from 0 to 1
 SLOPE_SD = 0.2  # of the normal prior on each slope of the regression
-SHAPE_WEIGHT = 0.35  # the share of the steps' heaviness that is carried out to the mates
+SHAPE_WEIGHT = 0.25  # the share of the steps' heaviness that is carried out to the mates
 OUTLYING_STEP = 10.0  # in mean steps; one exponential step in 22,000 is longer
 HIGHEST_POOLED = 10  # subjects whose best non-mates show where all non-mates end
 
@@ -35,11 +34,8 @@ def mate_depths(standings: Standings) -> Depths:
     mate, top = standings.mate[scored], standings.top[scored, :2]
     scale = fit_scale(mate, top)
     own, best, anchor = scale.position(np.array([mate, top[:, 0], top[:, 1]]))
-
-    # A look-alike can score about as well as the mate, and little better: steps count for more as they near that end.
-    end = np.maximum(own, best) + HEADROOM
-    step = np.log((end - anchor) / (end - best))
-    lead = np.log((end - anchor) / (end - own)).clip(0)
+    step = best - anchor
+    lead = (own - anchor).clip(0)
 
     fitted = (top[:, 1] >= scale.lowest) & (top[:, 0] <= scale.highest)
     traits = np.column_stack([np.ones(len(mate)), normal_scores(top[:, 1]), normal_scores(mate)])

@@ -68,7 +68,7 @@ def compare_forecasts(
     >>> one = gallery.Scores.from_embeddings(probes, templates)
     >>> other = gallery.Scores.from_embeddings(probes[:, :48], templates[:, :48])
     >>> print(f"{compare_forecasts(one, other, [10_000]).accuracy.estimate[0]:.0%}")
-    16% (7% to 25%)
+    17% (10% to 25%)
     """
     wanted = gallery_sizes(sizes)
     shared = probed_in_both(first, second)

@@ -43,7 +43,7 @@ def forecast(
     >>> for estimate in forecast(gallery.read("data/simulated-faces-1.npz"), [1005, 10_000]):
     ...     print(f"{estimate:.0%}")
     82% (79% to 84%)
-    69% (63% to 72%)
+    68% (64% to 72%)
     """
     wanted = gallery_sizes(sizes)
     if method not in METHODS:
@@ -94,7 +94,7 @@ def largest_gallery(scores: Scores, target: float, *, level: float = 0.95) -> Es
     --------
     >>> from recogstat import gallery
     >>> print(f"{largest_gallery(gallery.read('data/simulated-faces-1.npz'), 0.8):,.0f}")
-    1,393 (882 to 2,323)
+    1,368 (882 to 2,181)
     """
     if not 0 < target < 1:
         raise InputError(f"The target is {target}. Give a share between 0 and 1, such as 0.9.")

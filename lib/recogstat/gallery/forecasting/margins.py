@@ -5,8 +5,9 @@ import numpy as np
 from recogstat.estimate import ROUNDING, Array, Estimate, critical_value
 
 # Standard errors of the log of the decline, which more probes do not lessen. The model more often errs high.
-FASTER_ERROR = 0.13
+FASTER_ERROR = 0.08
 SLOWER_ERROR = 0.04
+SLOWER_ERROR_PAST_RANK_1 = 0.16  # many mates are then judged by their place alone, which errs low
 
 
 def decline_range(
@@ -16,8 +17,7 @@ def decline_range(
     kept = np.minimum(later / max(now, ROUNDING), 1)
     errors = critical_value(level) * tenfolds(reach)
     faster = np.exp(errors * np.hypot(FASTER_ERROR, worse))
-    # At later ranks many mates are judged by their place alone, which errs low.
-    slower = np.exp(-errors * (SLOWER_ERROR if rank == 1 else FASTER_ERROR))
+    slower = np.exp(-errors * (SLOWER_ERROR if rank == 1 else SLOWER_ERROR_PAST_RANK_1))
     return Estimate(later, now * kept**faster, now * kept**slower)
 
 

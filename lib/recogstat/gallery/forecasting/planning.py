@@ -51,7 +51,7 @@ def plan(scores: Scores, size: int, margin: float, *, level: float = 0.95) -> Pl
     >>> from recogstat import gallery
     >>> needed = plan(gallery.read("data/simulated-faces-1.npz"), 10_000, 0.02)
     >>> needed.probed, needed.gallery
-    (4213, 4213)
+    (3481, 3481)
     """
     size = int(gallery_sizes([size])[0])
     standings = scores.standings

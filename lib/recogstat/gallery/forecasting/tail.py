@@ -12,8 +12,8 @@ from recogstat.gallery.scoring.standings import Standings
 
 VALIDATED_REACH = 100  # the largest ratio of forecast size to observed size at which real scores were tested
 STEPS_A_DOUBLING = 2
-VARIANCE_GROWTH = 0.25  # the sampling variance grows as this power of the reach
-LOOK_ALIKE_ERROR = 7.0  # in the log of the decline, for each unit of heaviness, over the root of the subjects
+VARIANCE_GROWTH = 0.15  # the sampling variance grows as this power of the reach
+LOOK_ALIKE_ERROR = 9.0  # in the log of the decline, for each unit of heaviness, over the root of the subjects
 
 
 def chances(standings: Standings, sizes: Array, rank: int = 1) -> Array:

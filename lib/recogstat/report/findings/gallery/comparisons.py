@@ -172,7 +172,7 @@ def verdict(scope: Scope, pair: Pair) -> str:
         evidence = f"in rank-1 {among}, {first} minus {second} is {gap(rank_1)}"
     elif scope.is_open_set:
         opening = f"Without a threshold, {ahead} leads {behind}"
-    elif reversals:
+    elif rank_reversal(pair) or retrieval_reversal(pair) or is_surely_overtaken(pair):
         opening = f"{ahead} leads {behind}, but not by every measure"
     else:
         opening = f"{ahead} is better than {behind}"
@@ -203,6 +203,12 @@ def retrieval_reversal(pair: Pair) -> str:
         return ""
     difference = pair.retrieval.mean_average_precision
     return f"In mAP, {pair.ahead(difference)} is ahead by {lead(difference)}."
+
+
+def is_surely_overtaken(pair: Pair) -> bool:
+    """Whether, at some larger size, the system that is behind now is ahead beyond chance."""
+    now = pair.observed.accuracy[0].estimate.value
+    return any(each.estimate.value * now < 0 and each.p_value < SIGNIFICANCE for each in forecast_gaps(pair).values())
 
 
 def size_reversal(scope: Scope, pair: Pair) -> str:
