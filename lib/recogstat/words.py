@@ -21,9 +21,9 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def about(value: float) -> str:
-    """Two significant digits, for a figure that is no better known."""
-    return number(float(f"{value:.2g}"))
+def about(value: float, digits: int = 2) -> str:
+    """Only so many significant digits, for a figure that is no better known."""
+    return number(float(f"{value:.{digits}g}"))
 
 
 def exact(value: float) -> str:

@@ -11,10 +11,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from recogstat.estimate import Array, Estimate, symmetric
+from recogstat.estimate import ROUNDING, Array, Estimate, symmetric
 from recogstat.froc.cluster_robust import jackknife_variance
-
-ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from recogstat.froc.curves import curve
@@ -42,7 +43,7 @@ def at_threshold(question: Question, judged: Mapping[str, AtThreshold]) -> Findi
         finding.record(name, at_threshold=result)
         finding.warn(out_of_range_warning(question, name, result.threshold))
     caption = f"Keeping the marks that score {threshold} or more, with 95% intervals."
-    finding.table("at-threshold", caption, rows, {rate: rate_text, expected: rounded})
+    finding.table("at-threshold", caption, rows, {rate: rate_text, expected: partial(about, digits=3)})
     if not question.many:
         finding.say(*(tally(question, name, result) for name, result in judged.items()))
     return finding
@@ -92,10 +93,5 @@ def to_expect(question: Question, result: AtThreshold) -> str:
     if not result.false_alarms:
         return f"at most about {about(expected.high)} false alarms"
     # Two digits, unless the interval is so narrow that its ends would then meet.
-    short = rounded if expected.high < 1.3 * expected.low else about
+    short = partial(about, digits=3 if expected.high < 1.3 * expected.low else 2)
     return f"about {short(expected.value)} false alarms ({short(expected.low)} to {short(expected.high)})"
-
-
-def rounded(value: float) -> str:
-    """To three significant digits."""
-    return number(float(f"{value:.3g}"))
